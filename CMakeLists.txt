@@ -4,6 +4,7 @@ project(sketchline VERSION 0.1.0 DESCRIPTION "Streaming sketches on SIMD kernels
 option(SKETCHLINE_PARALLEL "Build sketchline::parallel (needs oneTBB)" ${PROJECT_IS_TOP_LEVEL})
 option(SKETCHLINE_TOOLS "Build the command line and the examples" ${PROJECT_IS_TOP_LEVEL})
 option(SKETCHLINE_TESTS "Build the tests" OFF)
+option(SKETCHLINE_FUZZERS "Build the tests' fuzz targets (needs Clang)" OFF)
 option(SKETCHLINE_BENCHMARKS "Build the benchmarks" OFF)
 option(SKETCHLINE_WERROR "Treat compiler warnings as errors" OFF)
 set(SKETCHLINE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")

@@ -26,9 +26,14 @@ add_library(sketchline
   src/distinct/hyper_log_log.cc
   src/format/codec.cc
   src/format/files.cc
+  src/grouped/group.cc
+  src/grouped/grouped.cc
+  src/grouped/groups.cc
+  src/grouped/key_list.cc
   src/keys/hasher.cc
   src/keys/keys.cc
   src/keys/rows.cc
+  src/keys/splitter.cc
   src/keys/weights.cc
   src/quantiles/dd_sketch.cc
   src/quantiles/quantile_sketch.cc

@@ -10,6 +10,7 @@ add_library(sketchline_kernels OBJECT
   reference/hash.cc
   reference/hll.cc
   reference/quantiles.cc
+  reference/text.cc
   simd/backends.cc
   simd/bloom.cc
   simd/count_min.cc
@@ -17,7 +18,8 @@ add_library(sketchline_kernels OBJECT
   simd/exaloglog.cc
   simd/hash.cc
   simd/hll.cc
-  simd/quantiles.cc)
+  simd/quantiles.cc
+  simd/text.cc)
 target_include_directories(sketchline_kernels PRIVATE . include)
 target_include_directories(sketchline_kernels SYSTEM PRIVATE ${xxHash_INCLUDE_DIR})
 target_link_libraries(sketchline_kernels PRIVATE hwy::hwy)

@@ -21,7 +21,7 @@ function(add_tests name label)
     PROPERTIES LABELS ${label} ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 600)
 endfunction()
 
-add_tests(kernel_tests kernels kernels/backends_test.cc kernels/hash_test.cc)
+add_tests(kernel_tests kernels kernels/backends_test.cc kernels/hash_test.cc kernels/text_test.cc)
 add_tests(engine_tests engine
   engine/bloom_test.cc
   engine/contract_test.cc
@@ -29,6 +29,7 @@ add_tests(engine_tests engine
   engine/distinct_test.cc
   engine/filters_test.cc
   engine/format_test.cc
+  engine/grouped_test.cc
   engine/keys_test.cc
   engine/parallel_test.cc
   engine/quantiles_test.cc
@@ -50,12 +51,23 @@ endif()
 if(SKETCHLINE_TOOLS)
   find_package(nlohmann_json REQUIRED)
   add_tests(tool_tests tools
-    tools/commands_test.cc tools/filters_test.cc tools/input_test.cc tools/summaries_test.cc)
+    tools/binary_formats_test.cc
+    tools/commands_test.cc
+    tools/filters_test.cc
+    tools/groups_test.cc
+    tools/input_test.cc
+    tools/output_test.cc
+    tools/streams_test.cc
+    tools/summaries_test.cc
+    tools/text_formats_test.cc)
   add_dependencies(tool_tests sketchline_cli cache_guard join_prefilter log_summary rate_limit)
   target_link_libraries(tool_tests PRIVATE nlohmann_json::nlohmann_json)
   target_compile_definitions(tool_tests PRIVATE SKETCHLINE_DOCS="${PROJECT_SOURCE_DIR}/docs"
+    SKETCHLINE_SANITIZED=$<BOOL:${SKETCHLINE_SANITIZE}>
     SKETCHLINE_PROGRAMS="${PROJECT_BINARY_DIR}:${PROJECT_BINARY_DIR}/tools")
 endif()
+
+add_subdirectory(fuzz)
 
 if(SKETCHLINE_TOOLS AND NOT SKETCHLINE_SANITIZE)
   add_test(NAME Package.InstallsAProgramAndALibrary

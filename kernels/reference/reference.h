@@ -14,10 +14,11 @@ extern const HllKernels hll_kernels;
 extern const CuckooKernels cuckoo_kernels;
 extern const ExaLogLogKernels exaloglog_kernels;
 extern const QuantileKernels quantile_kernels;
+extern const TextKernels text_kernels;
 
-inline constexpr Kernels kernels{"reference",       hash_kernels,  bloom_kernels,
-                                 count_min_kernels, hll_kernels,   exaloglog_kernels,
-                                 quantile_kernels,  cuckoo_kernels};
+inline constexpr Kernels kernels{"reference",       hash_kernels,   bloom_kernels,
+                                 count_min_kernels, hll_kernels,    exaloglog_kernels,
+                                 quantile_kernels,  cuckoo_kernels, text_kernels};
 
 /// The next word in the sequence that starts at a key's hash.
 inline std::uint64_t remix(std::uint64_t word) {

@@ -20,6 +20,7 @@ extern const HllKernels hll_kernels;
 extern const CuckooKernels cuckoo_kernels;
 extern const ExaLogLogKernels exaloglog_kernels;
 extern const QuantileKernels quantile_kernels;
+extern const TextKernels text_kernels;
 
 const Kernels* if_supported(std::int64_t targets) {
   static const Kernels kernels{HWY_TARGET == HWY_AVX3 ? "AVX512" : hwy::TargetName(HWY_TARGET),
@@ -29,7 +30,8 @@ const Kernels* if_supported(std::int64_t targets) {
                                hll_kernels,
                                exaloglog_kernels,
                                quantile_kernels,
-                               cuckoo_kernels};
+                               cuckoo_kernels,
+                               text_kernels};
   return (targets & HWY_TARGET) != 0 ? &kernels : nullptr;
 }
 #endif

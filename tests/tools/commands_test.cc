@@ -88,7 +88,7 @@ TEST_F(Commands, BadRequestsNameTheCauseAndChangeNothing) {
       {"build hll keys -o keys", "both an input and the output"},
       {"build hll keys -o absent/out", "No such file"},
       {"build hll keys", "--output is required"},
-      {"distinct -f 0", "counts from 1"},
+      {"distinct -f 0", "count from 1"},
       {"distinct -f 1 -d ab", "one byte"},
       {"distinct --threads 0", "1 to 1024"},
       {"distinct --backend abacus", "no back end 'abacus'"},

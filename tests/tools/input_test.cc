@@ -4,15 +4,7 @@
 namespace sketchline::test {
 namespace {
 
-class Input : public Shell {
- protected:
-  /// The keys that the options find in `text`, each followed by a bar.
-  std::string keys_of(const std::string& text, const std::string& options = "") const {
-    write_file(folder / "input", text);
-    return output("sketchline build count-min -o none; sketchline query none input " + options +
-                  " | cut -f 2- | tr '\\n' '|'");
-  }
-};
+using Input = Shell;
 
 TEST_F(Input, FilesAsPeopleSaveThemGiveTheCleanKeys) {
   for (const char* text : {"a\nb c\n", "a\r\nb c\r\n", "\357\273\277a\nb c",
@@ -25,13 +17,53 @@ TEST_F(Input, FilesAsPeopleSaveThemGiveTheCleanKeys) {
 
 TEST_F(Input, KeysAreExactBytes) {
   using namespace std::string_literals;
-  EXPECT_EQ(keys_of(" A \na\0b\n\xFF\n"s), " A |a\0b|\xFF|"s);
+  EXPECT_EQ(keys_of(" A \na\0b\n\xFF\n"s), " A |a\\x00b|\xFF|"s);
 }
 
 TEST_F(Input, FieldsSplitOnRunsOfBlanksOrOnADelimiter) {
   EXPECT_EQ(keys_of("  a \t b  c\nd e\r\n", "-f 2"), "b|e|");
   EXPECT_EQ(keys_of("a,b c,d\n,,\ne,,f\ng,h\r\n", "-d , -f 2"), "b c||h|");
   EXPECT_EQ(keys_of("a b\tc\n", "-d '\\t' -f 1"), "a b|");
+}
+
+TEST_F(Input, SeveralFieldsFormOneKeyWithoutAmbiguity) {
+  EXPECT_EQ(keys_of("ab c\na bc\na,b c\na b,c\n\" x\n", "-f 1 -f 2"),
+            R"(ab,c|a,bc|"a,b",c|a,"b,c"|"""",x|)");
+  EXPECT_EQ(keys_of("a b c \r\nd e\n", "-f -1,1"), "c,a|e,d|");
+  EXPECT_COMPLAINT("sketchline distinct -f 1,2 --type number", "several fields");
+  EXPECT_COMPLAINT("sketchline distinct -f -3 input", "input:2: there is no field -3");
+}
+
+TEST_F(Input, WeightsAreSummedAndMustBeWhole) {
+  write_file(folder / "sales", "a 5\nb 1.15\na 2e1\nb -\nb 0.35\n");
+  EXPECT_EQ(output("sketchline top -f 1 --weight 2 --weight-scale 100 sales"),
+            "2500\t2500\t2500\ta\n150\t150\t150\tb\n");
+  EXPECT_COMPLAINT("sketchline top -f 1 --weight 2 sales", "sales:2: '1.15' is not a weight");
+  EXPECT_COMPLAINT("echo a -1 | sketchline top -f 1 --weight 2", "not a weight");
+  EXPECT_COMPLAINT("echo a NaN | sketchline top -f 1 --weight 2", "not a weight");
+  EXPECT_COMPLAINT("printf 'a 1%019d\\n' 0 0 > big; sketchline top --weight 2 big", "2^64");
+  EXPECT_COMPLAINT("sketchline build hll --weight 2 sales -o s", "takes no --weight");
+  EXPECT_EQ(
+      output("printf '1 1\\n7 9\\n' | sketchline quantiles -f 1 --weight 2 -q 0.5 | cut -f 4"),
+      "7.00000\n");
+}
+
+TEST_F(Input, ArchivesAreReadWholeOrNotAtAll) {
+  output("seq 300000 > keys; sketchline build hll keys -o plain");
+  for (const std::string tool : {"gzip", "zstd -q"}) {
+    output("(head -1000 keys | " + tool + "; tail -n +1001 keys | " + tool + ") > packed");
+    output(
+        "sketchline build hll packed -o a; cat packed | sketchline build hll -o b; cmp a plain; "
+        "cmp b plain");
+    for (const std::string size : {"20", "20000", "-1"}) {
+      EXPECT_COMPLAINT("head -c " + size + " packed > cut; sketchline build hll cut -o a",
+                       "cut is a truncated archive");
+    }
+    EXPECT_COMPLAINT("cat packed keys > more; sketchline build hll more -o a",
+                     "cannot decompress more");
+    output("cmp a plain");
+  }
+  EXPECT_COMPLAINT("touch empty.gz; sketchline distinct empty.gz", "truncated");
 }
 
 TEST_F(Input, ABadLineIsNamedOrSkippedAndCounted) {
@@ -42,7 +74,7 @@ TEST_F(Input, ABadLineIsNamedOrSkippedAndCounted) {
                    "standard input:1: 'x' is not a number");
   EXPECT_COMPLAINT("echo 18446744073709551616 | sketchline distinct --type number", "fits 64 bits");
   EXPECT_EQ(run("sketchline distinct -f 2 --type number --skip-bad log").err,
-            "sketchline: bad lines skipped: 2\n");
+            "sketchline: bad records skipped: 2\n");
 }
 
 TEST_F(Input, ABadLineIsReportedWhileThePipeStaysOpen) {
@@ -80,7 +112,7 @@ TEST_F(Input, TakesLongLinesUpToTheLimit) {
       "distinct",
       2);
   EXPECT_COMPLAINT("sketchline distinct /dev/zero",
-                   "/dev/zero:1: the line is longer than the limit of 64 MB");
+                   "/dev/zero:1: the record is longer than the limit of 64 MB");
 }
 
 TEST_F(Input, ThreadsPipesAndBackendsGiveTheSameSketch) {

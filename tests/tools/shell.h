@@ -54,6 +54,14 @@ class Shell : public testing::Test {
     EXPECT_NEAR(count.at("estimate").get<double>(), truth, 0.03 * truth) << command;
   }
 
+  /// The keys that the options find in `text`, each followed by a bar. The file is called `name`.
+  std::string keys_of(const std::string& text, const std::string& options = "",
+                      const std::string& name = "input") const {
+    write_file(folder / name, text);
+    return output("[[ -e none ]] || sketchline build count-min -o none; sketchline query none " +
+                  name + " " + options + " | cut -f 2- | tr '\\n' '|'");
+  }
+
   Folder folder;
 };
 

@@ -80,6 +80,36 @@ TEST_F(Summaries, QuantilesSkipAndCountMissingValuesButNoOtherText) {
   EXPECT_COMPLAINT("echo 1 | sketchline build t-digest --type text -o s", "need numbers");
 }
 
+TEST_F(Summaries, ProfileCoversEveryField) {
+  write_file(folder / "t.csv",
+             "id,country,price\n1,NA,5\n2,NA,NA\n3,,7\n4,FR,free\n5,FR,9\n6,NA,\n");
+  const auto profile = json("sketchline profile t.csv -q 1");
+  EXPECT_EQ(profile.at("records"), 6);
+  ASSERT_EQ(profile.at("fields").size(), 3);
+  const auto& country = profile.at("fields")[1];
+  EXPECT_EQ(country.at("missing"), 1);
+  EXPECT_EQ(country.at("distinct").at("estimate"), 2);
+  EXPECT_EQ(country.at("top").at("items")[0].at("key"), "NA");
+  EXPECT_FALSE(country.contains("numbers"));
+  const auto& price = profile.at("fields")[2];
+  EXPECT_EQ(price.at("missing"), 2);
+  EXPECT_EQ(price.at("non_numbers"), 1);
+  EXPECT_EQ(price.at("numbers").at("quantiles")[0].at("value"), 9);
+  EXPECT_THAT(run("printf 'a;b\\nx;1\\ny;2,5\\n' | sketchline profile --format csv").err,
+              testing::HasSubstr("b is taken as text, but would be numbers with --decimal-comma"));
+}
+
+TEST_F(Summaries, ProfileFindsFieldsThatComeLate) {
+  output(
+      R"(seq -f '{"a":%.0f,"o":{"b":null}}' 100000 > e.jsonl; echo '{"z":[1, 2],"o":{"b":"x"}}' >> e.jsonl)");
+  EXPECT_EQ(output("sketchline profile e.jsonl --threads 3 | grep missing"),
+            "a\tmissing\t1\no.b\tmissing\t100000\nz\tmissing\t100000\n");
+  EXPECT_EQ(output("printf 'a\\nb c\\n' | sketchline profile | grep missing"),
+            "1\tmissing\t0\n2\tmissing\t1\n");
+  EXPECT_COMPLAINT(R"(seq -f '{"k%.0f":1}' 20000 | sketchline profile --format jsonl)",
+                   "at most 16384");
+}
+
 TEST_F(Summaries, SampleKeepsInputOrderAndDependsOnlyOnTheSeed) {
   output("seq 300000 > all; sketchline sample -n 50 all --threads 1 > a; sort -c -n -u a");
   output("cat all | sketchline sample -n 50 --threads 3 | cmp - a");

@@ -1,29 +1,61 @@
 find_package(CLI11 REQUIRED)
+find_package(FastFloat REQUIRED)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
+find_package(PkgConfig REQUIRED)
+find_package(simdjson REQUIRED)
 find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+pkg_check_modules(pcap REQUIRED IMPORTED_TARGET libpcap)
+pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
+
+# From a file to batches of keys. The fuzzers link it too.
+add_library(sketchline_readers STATIC
+  formats/choice.cc
+  formats/flow.cc
+  formats/integers.cc
+  formats/json_lines.cc
+  formats/lines.cc
+  formats/packets.cc
+  formats/table.cc
+  formats/table_layout.cc
+  formats/text_format.cc
+  input/capture.cc
+  input/decompress.cc
+  input/file.cc
+  input/reading.cc
+  input/records.cc
+  input/source.cc
+  text/numbers.cc
+  text/times.cc)
+target_include_directories(sketchline_readers PUBLIC .)
+target_link_libraries(sketchline_readers
+  PUBLIC sketchline::sketchline fmt::fmt simdjson::simdjson TBB::tbb
+  PRIVATE FastFloat::fast_float PkgConfig::pcap PkgConfig::zstd ZLIB::ZLIB)
 
 add_executable(sketchline_cli
   allocator.cc
   commands/build.cc
   commands/dedup.cc
+  commands/field_profile.cc
   commands/merge.cc
+  commands/profile.cc
   commands/query.cc
+  commands/saving.cc
   commands/summaries.cc
-  input/records.cc
+  input/ingest.cc
   input/scan.cc
-  input/source.cc
   input/spool.cc
   main.cc
-  numbers.cc
   options.cc
-  output.cc
-  views.cc)
+  output/report.cc
+  output/streams.cc
+  output/table.cc
+  output/views.cc)
 set_target_properties(sketchline_cli PROPERTIES
   OUTPUT_NAME sketchline RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
-target_include_directories(sketchline_cli PRIVATE .)
 target_link_libraries(sketchline_cli PRIVATE
-  sketchline::parallel CLI11::CLI11 fmt::fmt nlohmann_json::nlohmann_json TBB::tbb)
+  sketchline_readers sketchline::parallel CLI11::CLI11 nlohmann_json::nlohmann_json)
 
 # Sanitizers bring their own allocator.
 if(NOT SKETCHLINE_SANITIZE)

@@ -4,12 +4,13 @@
 #include <unistd.h>
 
 #include <CLI/CLI.hpp>
+#include <csignal>
 #include <cstdio>
 #include <vector>
 
 #include "commands/commands.h"
 #include "options.h"
-#include "output.h"
+#include "output/streams.h"
 
 namespace sketchline::cli {
 namespace {
@@ -26,26 +27,31 @@ std::vector<Command> commands() {
   return {
       {"distinct",
        "Estimate how many different keys there are",
-       "distinct -f 1 access.log",
+       "distinct -f client --by time:hour access.log",
        distinct,
-       {add_input, add_seed, add_confidence, add_json, add_distinct}},
+       {add_input, add_groups, add_seed, add_confidence, add_json, add_saving, add_distinct}},
       {"top",
        "List the commonest keys, with bounds on their counts",
-       "top -f 7 -n 20 access.log",
+       "top -f path --weight bytes -n 20 access.log",
        top,
-       {add_input, add_seed, add_json, add_top}},
+       {add_input, add_weight, add_groups, add_seed, add_json, add_saving, add_top}},
       {"quantiles",
        "Estimate quantiles of numbers, within a relative error",
-       "quantiles -f 10 -q 0.5,0.99 access.log",
+       "quantiles -f latency_ms --by request.method -q 0.5,0.99 events.jsonl.gz",
        quantiles,
-       {add_input, add_json, add_quantiles}},
+       {add_input, add_weight, add_groups, add_json, add_saving, add_quantiles}},
       {"sample",
-       "Draw lines or keys at random, and print them in input order",
+       "Draw records or keys at random, and print them in input order",
        "sample -n 100 --seed $RANDOM access.log",
        sample,
-       {add_input, add_seed, add_json, add_sample}},
+       {add_input, add_weight, add_seed, add_json, add_sample}},
+      {"profile",
+       "Summarise every field in one pass",
+       "profile orders.csv",
+       profile,
+       {add_input, add_seed, add_confidence, add_top_count, add_quantile_list, add_json}},
       {"dedup",
-       "Print the first line of each key, in order",
+       "Print the first record of each key, in order",
        "dedup --fpr 1e-9 -f 1 access.log",
        dedup,
        {add_input, add_seed, add_dedup}},
@@ -53,14 +59,14 @@ std::vector<Command> commands() {
        "Build a sketch of the keys and save it",
        "build bloom -f 1 access.log -o clients.bloom",
        build,
-       {add_build, add_input, add_output, add_seed}},
+       {add_build, add_input, add_weight, add_groups, add_output, add_seed}},
       {"query",
        "For each record, print the sketch's answer, a tab and the key",
        "query paths.cm wanted.txt",
        query,
        {add_sketch, add_input}},
       {"filter",
-       "Print the lines whose key may be in a filter",
+       "Print the records whose key may be in a filter",
        "filter blocked.bloom -v -f 1 access.log",
        filter,
        {add_sketch, add_input, add_invert}},
@@ -88,6 +94,8 @@ std::string version_text() {
 int run(int argc, char** argv) {
   // If standard input is closed, the next file to be opened would be read in its place.
   if (fcntl(STDIN_FILENO, F_GETFD) < 0) open("/dev/null", O_WRONLY);
+  // A reader that leaves ends the run quietly, even under a parent that ignores the signal.
+  std::signal(SIGPIPE, SIG_DFL);
 
   CLI::App app("Answers questions about a stream of keys in one pass and little memory.",
                "sketchline");
@@ -96,8 +104,12 @@ int run(int argc, char** argv) {
   Settings settings;
   for (const Command& command : commands()) {
     CLI::App& parser = *app.add_subcommand(command.name, command.summary);
-    for (const auto add_options : command.options) add_options(parser, settings);
-    add_backend(parser, settings);
+    // Only the command that is named needs its options, and making them all would slow each start.
+    parser.preparse_callback(
+        [&parser, &settings, options = command.options](std::size_t /*count*/) {
+          for (const auto add_options : options) add_options(parser, settings);
+          add_backend(parser, settings);
+        });
     parser.footer(fmt::format("Example: sketchline {}", command.example));
     parser.callback([&settings, action = command.run] { action(settings); });
   }

@@ -5,7 +5,8 @@
 #include <sstream>
 
 #include "failure.h"
-#include "numbers.h"
+#include "formats/choice.h"
+#include "text/numbers.h"
 
 namespace sketchline::cli {
 namespace {
@@ -59,42 +60,111 @@ void add_parameters(CLI::App& command, const Kind& kind, Settings& settings) {
   }
 }
 
+/// The option may be repeated, and each value may be a list.
+void add_fields(CLI::App& command, const std::string& names, const std::string& help,
+                std::vector<Field>& fields, bool allow_times) {
+  const auto read = [&fields, allow_times,
+                     option = names.substr(names.find("--"))](const std::string& list) {
+    for (Field& field : parse_fields(option, list, allow_times)) fields.push_back(std::move(field));
+  };
+  add_text(command, names, "FIELDS", help, read)->trigger_on_parse();
+}
+
+void add_layout(CLI::App& command, Reading& reading) {
+  const auto group = [](CLI::Option* option) { option->group("Input"); };
+  group(add_text(command, "--format", "NAME",
+                 fmt::format("{}\nThe default follows each file's extension", format_names),
+                 [&](const std::string& name) { reading.format = find_format(name).name; }));
+  group(add_text(command, "-d,--delimiter", "CHAR",
+                 "Split fields on this, not on blanks or what a table seems to use",
+                 [&](const std::string& text) {
+                   const char byte = text == "\\t" ? '\t' : text.size() == 1 ? text.front() : '\n';
+                   if (byte == '\n' || byte == '\r')
+                     fail("--delimiter needs one byte or \\t, and no line end, not '{}'", text);
+                   reading.delimiter = byte;
+                   reading.quotes &= byte != '"';
+                 }));
+  group(command.add_flag_callback(
+      "--no-header", [&] { reading.header = false; }, "A table's first row is a record"));
+  group(command.add_flag_callback(
+      "--no-quotes", [&] { reading.quotes = false; }, "A table's quotes are plain text"));
+  group(add_text(
+      command, "--skip-lines", "N", "Pass over the first lines of each input, such as a title",
+      [&](const std::string& text) { reading.skip_lines = parse_count("--skip-lines", text); }));
+  group(command.add_flag_callback(
+      "--decimal-comma", [&] { reading.decimal_mark = ','; }, "Numbers are written as 1,5"));
+  group(command.add_flag("--skip-bad", reading.skip_bad,
+                         "Skip and count records that are malformed or lack a field"));
+}
+
+CLI::Option* add_output_option(CLI::App& command, Settings& settings, const std::string& help) {
+  return add_text(command, "-o,--output", "FILE", help, [&](const std::string& path) {
+    if (path.empty() || path == "-") fail("--output needs the name of a file");
+    settings.output = path;
+  });
+}
+
 }  // namespace
 
 void add_backend(CLI::App& command, Settings& settings) {
   add_text(command, "--backend", "NAME", "The kernels to use; --version lists them",
-           [&](const std::string& name) { settings.runtime.backend = Backend(name); });
+           [&](const std::string& name) {
+             settings.reading.backend = settings.runtime.backend = Backend(name);
+           });
 }
 
 void add_input(CLI::App& command, Settings& settings) {
-  command.add_option("INPUT", settings.inputs, "Files of lines; none or - is standard input")
+  Reading& reading = settings.reading;
+  command
+      .add_option("INPUT", settings.inputs,
+                  "Files, which may be gzip or zstd; none or - is standard input")
       ->type_name("");
-  add_text(command, "-f,--field", "N", "The key is this field, from 1, not the whole line",
-           [&](const std::string& text) {
-             settings.key.field = parse_count("--field", text);
-             if (settings.key.field == 0) fail("--field counts from 1");
-           });
-  add_text(command, "-d,--delimiter", "CHAR", "Split fields on this, not on runs of blanks",
-           [&](const std::string& text) {
-             if (text.size() != 1 && text != "\\t")
-               fail("--delimiter needs one byte or \\t, not '{}'", text);
-             settings.key.delimiter = text.size() == 1 ? text.front() : '\t';
-           })
-      ->needs("--field");
+  add_fields(command, "-f,--field",
+             "The key, if not the whole record: numbers from 1 (or from -1 at the end),\nnames or "
+             "JSON paths, between commas",
+             reading.key, false);
   add_text(command, "--type", "TYPE", "text, or number so that 1, 01 and 1.0 are one key",
            [&](const std::string& text) {
              if (text != "text" && text != "number")
                fail("--type needs text or number, not '{}'", text);
-             settings.key.type = text == "text" ? KeyType::text : KeyType::number;
+             reading.type = text == "text" ? KeyType::text : KeyType::number;
            });
-  command.add_flag("--skip-bad", settings.key.skip_bad,
-                   "Skip and count lines that have no such key");
+  add_layout(command, reading);
   add_text(command, "--threads", "N", "The default is one for each core",
            [&](const std::string& text) {
              settings.threads = parse_count("--threads", text);
              if (settings.threads == 0 || settings.threads > 1024)
                fail("--threads needs 1 to 1024, not {}", text);
            });
+}
+
+void add_weight(CLI::App& command, Settings& settings) {
+  Reading& reading = settings.reading;
+  add_text(command, "--weight", "FIELD",
+           "Count each record this many times, to sum bytes or amounts",
+           [&](const std::string& text) {
+             const std::vector<Field> fields = parse_fields("--weight", text, false);
+             if (fields.size() != 1) fail("--weight needs one field, not '{}'", text);
+             reading.weight = fields.front();
+           });
+  add_text(command, "--weight-scale", "N",
+           "Multiply the weights, which must come out whole: 100 for cents",
+           [&](const std::string& text) {
+             reading.weight_scale = parse_count("--weight-scale", text);
+             if (reading.weight_scale == 0) fail("--weight-scale needs 1 or more");
+           })
+      ->needs("--weight");
+}
+
+void add_groups(CLI::App& command, Settings& settings) {
+  add_fields(command, "--by",
+             "Answer for each group; FIELD:minute, FIELD:hour and FIELD:day round a time, in UTC",
+             settings.reading.by, true);
+  command
+      .add_option("--time-format", settings.reading.time_format,
+                  "How those times are written, as for strptime: '%d/%m/%Y %H:%M'")
+      ->type_name("FORMAT")
+      ->needs("--by");
 }
 
 void add_seed(CLI::App& command, Settings& settings) {
@@ -118,16 +188,17 @@ void add_sketch(CLI::App& command, Settings& settings) {
 }
 
 void add_output(CLI::App& command, Settings& settings) {
-  add_text(command, "-o,--output", "FILE", "The sketch to write", [&](const std::string& path) {
-    if (path.empty() || path == "-") fail("--output needs the name of a file");
-    settings.output = path;
-  })->required();
+  add_output_option(command, settings, "The sketch to write")->required();
+}
+
+void add_saving(CLI::App& command, Settings& settings) {
+  add_output_option(command, settings, "Also save the sketch, for merge and info");
 }
 
 void add_build(CLI::App& command, Settings& settings) {
   std::string help;
   for (const Kind* kind : kinds()) {
-    if (kind->abilities.timed) continue;
+    if (kind->abilities.timed || kind->abilities.grouped) continue;
     help += fmt::format("{}{}: {}", help.empty() ? "" : "\n", kind->name, kind->summary);
     add_parameters(command, *kind, settings);
   }

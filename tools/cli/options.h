@@ -9,11 +9,14 @@ namespace sketchline::cli {
 
 void add_backend(CLI::App& command, Settings& settings);
 void add_input(CLI::App& command, Settings& settings);
+void add_weight(CLI::App& command, Settings& settings);
+void add_groups(CLI::App& command, Settings& settings);
 void add_seed(CLI::App& command, Settings& settings);
 void add_confidence(CLI::App& command, Settings& settings);
 void add_json(CLI::App& command, Settings& settings);
 void add_sketch(CLI::App& command, Settings& settings);
 void add_output(CLI::App& command, Settings& settings);
+void add_saving(CLI::App& command, Settings& settings);
 void add_build(CLI::App& command, Settings& settings);
 void add_distinct(CLI::App& command, Settings& settings);
 void add_top_count(CLI::App& command, Settings& settings);

@@ -10,26 +10,16 @@
 #include <vector>
 
 #include "allocator.h"
+#include "input/reading.h"
 
 namespace sketchline::cli {
 
-/// A value is a number that is only measured, so rounding a huge one does no harm.
-enum class KeyType : std::uint8_t { text, number, value };
-
-/// Which part of a line is the key, and how to read it.
-struct KeyChoice {
-  /// From 1; 0 for the whole line.
-  std::size_t field = 0;
-  /// Without one, fields are separated by runs of blanks.
-  std::optional<char> delimiter;
-  std::optional<KeyType> type;
-  bool skip_bad = false;
-};
+inline constexpr std::uint64_t default_top_count = 10;
 
 struct Settings {
   /// "-" is standard input.
   std::vector<std::string> inputs{"-"};
-  KeyChoice key;
+  Reading reading;
   /// 0 means one for each core.
   std::size_t threads = 0;
   std::uint64_t seed = default_seed;

@@ -2,9 +2,10 @@
 # Sourced by the other scripts: installing what is missing, and building a preset.
 
 program_packages=(g++ cmake ninja-build libhwy-dev libxxhash-dev libtbb-dev libmimalloc-dev
-  libcli11-dev libfmt-dev nlohmann-json3-dev)
+  libcli11-dev libfmt-dev nlohmann-json3-dev libsimdjson-dev libfast-float-dev zlib1g-dev
+  libzstd-dev libpcap-dev pkgconf)
 test_packages=("${program_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev
-  libbenchmark-dev zlib1g-dev)
+  libbenchmark-dev zstd time bsdutils)
 
 # Installs those of the named packages that are missing. Other systems get the list of names.
 ensure_packages() {

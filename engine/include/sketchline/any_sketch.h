@@ -47,6 +47,10 @@ class AnySketch {
   Concrete* get_if() noexcept {
     return &kind() == &Concrete::description ? static_cast<Concrete*>(sketch_.get()) : nullptr;
   }
+  template <std::derived_from<Sketch> Concrete>
+  const Concrete* get_if() const noexcept {
+    return const_cast<AnySketch*>(this)->get_if<Concrete>();
+  }
 
   void add(const Keys& keys) { sketch_->add_batch(keys, nullptr); }
   void add(const Keys& keys, Weights weights);
@@ -69,6 +73,9 @@ class AnySketch {
 
   std::vector<KeyValue> sample() const { return sketch_->list_sample(); }
 
+  /// For a kind that takes weights, their sum. A quantile sketch leaves out those of NaNs.
+  std::uint64_t total() const { return sketch_->total_weight(); }
+
   /// The number of keys that it was sized for, if it was.
   std::optional<std::uint64_t> capacity() const noexcept { return sketch_->sized_for(); }
 
@@ -77,6 +84,7 @@ class AnySketch {
 
  private:
   friend class SlidingWindow;
+  friend struct detail::Access;
 
   explicit AnySketch(std::unique_ptr<Sketch> sketch) noexcept : sketch_(std::move(sketch)) {}
 

@@ -13,7 +13,7 @@ namespace sketchline {
 /// of adds or merges.
 ///
 /// It never drops or joins buckets. It takes 16 KB, and 4 / `relative_error` bytes for each power
-/// of two that the values touch; the first 128 adds take less. `merge` needs the same error.
+/// of two that the values touch; a sketch of few values takes less. `merge` needs the same error.
 class DDSketch final : public QuantileSketch<DDSketch> {
  public:
   struct Options {
@@ -77,6 +77,7 @@ class DDSketch final : public QuantileSketch<DDSketch> {
   }
 
   void count_in(Bucket bucket);
+  void list(Bucket bucket);
   void leave_first_adds();
   /// Makes sure that the bucket has a place in `counts_`.
   void open_octave(std::uint64_t id);
@@ -84,11 +85,12 @@ class DDSketch final : public QuantileSketch<DDSketch> {
   template <class Visit>
   void for_each_bucket(Visit visit) const;
 
-  /// A sketch that has seen little keeps a plain list, and has no octaves yet.
+  /// A sketch that has seen little keeps a sorted list, and has no octaves yet.
   detail::Vector<Bucket> first_adds_;
   detail::Vector<std::uint32_t> octaves_;
   detail::Vector<std::uint64_t> counts_;
   std::uint32_t steps_;
+  std::uint32_t listed_adds_ = 0;
 };
 
 }  // namespace sketchline

@@ -64,6 +64,7 @@ struct Abilities {
   bool any_seed = false;  ///< It merges with sketches of other seeds.
   bool timed = false;  ///< Its own calls take times. Through `AnySketch`, keys arrive at its clock.
   bool wraps = false;  ///< It holds another kind, which takes the parameters that it does not know.
+  bool grouped = false;  ///< It is a `Grouped`, whose own calls take keys and give answers.
 };
 
 struct Kind {

@@ -62,6 +62,7 @@ class QuantileSketch : public SketchOf<Self> {
   /// `known` are the extremes of all the values, or null.
   void feed(kernels::Values values, const std::uint64_t* weights, const kernels::Extremes* known);
   void add_batch(const Keys& values, const std::uint64_t* weights) final;
+  std::uint64_t total_weight() const final { return tally_.count; }
 };
 
 }  // namespace sketchline

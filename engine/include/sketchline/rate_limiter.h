@@ -70,6 +70,7 @@ class RateLimiter final : public SketchOf<RateLimiter> {
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
   detail::Sharing sharing() const noexcept override;
+  std::uint64_t total_weight() const override { return window_.get().total(); }
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override {
     window_.answer(keys, answers);
   }

@@ -73,6 +73,7 @@ class Reservoir final : public SketchOf<Reservoir> {
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
   detail::Sharing sharing() const noexcept override;
+  std::uint64_t total_weight() const override { return total(); }
   std::vector<KeyValue> list_sample() const override { return sample(); }
 
   /// Counts the weight and returns true, unless the skip ends within it.

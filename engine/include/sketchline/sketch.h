@@ -19,6 +19,7 @@ namespace sketchline {
 
 namespace detail {
 
+struct Access;
 class Encoder;
 class Target;
 
@@ -112,6 +113,7 @@ class Sketch {
   friend class SketchOf;
   friend class AnySketch;
   friend class SlidingWindow;
+  friend struct detail::Access;
   friend class detail::Decoder;
   friend class detail::Encoder;
   friend class detail::Target;
@@ -139,6 +141,7 @@ class Sketch {
   virtual TopKeys list_top(std::size_t count) const;
   virtual Bounds bound_quantile(double q) const;
   virtual std::vector<KeyValue> list_sample() const;
+  virtual std::uint64_t total_weight() const;
   virtual std::optional<std::uint64_t> sized_for() const noexcept { return {}; }
 
   /// Applies the hashes to one part of the table, beside threads that hold other parts. Returns how
@@ -194,6 +197,9 @@ class SketchOf : public Sketch {
                          }) {
       self.add(key);
     } else {
+      if constexpr (requires { self.add(0.5, Weight(weight)); }) {
+        if (key.is_number()) return self.add(key.number().as_double(), weight);
+      }
       this->add_batch(std::span(&key, 1), &weight);
     }
   }

@@ -91,6 +91,7 @@ class SlidingWindow final : public SketchOf<SlidingWindow> {
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
   detail::Sharing sharing() const noexcept override;
+  std::uint64_t total_weight() const override { return whole_.total(); }
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override {
     whole_->answer(keys, answers);
   }

@@ -72,6 +72,7 @@ class TopK final : public SketchOf<TopK> {
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
   detail::Sharing sharing() const noexcept override;
+  std::uint64_t total_weight() const override { return total_; }
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override;
   TopKeys list_top(std::size_t count) const override { return top(count); }
 

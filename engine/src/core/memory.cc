@@ -40,18 +40,6 @@ void request_huge_pages([[maybe_unused]] void* data, [[maybe_unused]] std::size_
 #endif
 }
 
-void* allocate(std::size_t size, std::pmr::memory_resource* memory) {
-  if (memory == nullptr) detail::fail(ErrorCode::invalid_argument, "the memory resource is null");
-  if (size == 0) return nullptr;
-  try {
-    void* const data = memory->allocate(size, cache_line);
-    request_huge_pages(data, size);
-    return data;
-  } catch (const std::bad_alloc&) {
-    detail::fail(ErrorCode::out_of_memory, "cannot allocate ", size, " bytes for a sketch");
-  }
-}
-
 }  // namespace
 
 std::pmr::memory_resource* system_memory() noexcept {
@@ -63,13 +51,21 @@ std::pmr::memory_resource* system_memory() noexcept {
 
 namespace detail {
 
-void* allocate_state(std::size_t size, std::pmr::memory_resource* memory) {
-  return allocate(size, memory);
+void* allocate_state(std::size_t size, std::pmr::memory_resource* memory, std::size_t alignment) {
+  if (memory == nullptr) fail(ErrorCode::invalid_argument, "the memory resource is null");
+  if (size == 0) return nullptr;
+  try {
+    void* const data = memory->allocate(size, alignment);
+    request_huge_pages(data, size);
+    return data;
+  } catch (const std::bad_alloc&) {
+    fail(ErrorCode::out_of_memory, "cannot allocate ", size, " bytes for a sketch");
+  }
 }
 
 Buffer::Buffer(std::size_t size, std::pmr::memory_resource* memory,
                std::span<const std::byte> contents)
-    : data_(allocate(size, memory)), size_(size), memory_(memory) {
+    : data_(allocate_state(size, memory, cache_line)), size_(size), memory_(memory) {
   std::byte* const rest = std::copy(contents.begin(), contents.end(), data<std::byte>());
   std::fill_n(rest, size - contents.size(), std::byte{0});
 }

@@ -52,6 +52,10 @@ std::vector<KeyValue> Sketch::list_sample() const {
   fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " keeps no sample");
 }
 
+std::uint64_t Sketch::total_weight() const {
+  fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " keeps no total");
+}
+
 std::size_t Sketch::add_part(kernels::Hashes /*hashes*/, const std::uint64_t* /*weights*/,
                              detail::Part /*part*/) {
   fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " has no parts");

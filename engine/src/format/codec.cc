@@ -72,22 +72,24 @@ Encoder::Encoder(const Sketch& sketch) {
                       .key_kinds = pack(sketch.key_kinds()),
                       .state_offset = static_cast<std::uint16_t>(sizeof(Header) + bytes().size()),
                       .seed = sketch.seed(),
-                      .state_size = table_.size() + state_.bytes().size()};
+                      .state_size = table_.size() + state_.bytes().size() + deferred_size_};
   header_.put_bytes(std::as_bytes(std::span(&header, 1)));
 }
 
 std::size_t Encoder::file_size() const {
-  return sizeof(Header) + bytes().size() + table_.size() + state_.bytes().size() + sizeof(Checksum);
+  return sizeof(Header) + bytes().size() + table_.size() + state_.bytes().size() + deferred_size_ +
+         sizeof(Checksum);
 }
 
-void Encoder::write(const std::function<void(std::span<const std::byte>)>& append) const {
+void Encoder::write(const Append& append) const {
   XXH3_state_t hash{};
   XXH3_64bits_reset(&hash);
-  for (const std::span<const std::byte> piece :
-       {header_.bytes(), bytes(), table_, state_.bytes()}) {
+  const auto put_piece = [&](std::span<const std::byte> piece) {
     XXH3_64bits_update(&hash, piece.data(), piece.size());
     append(piece);
-  }
+  };
+  for (const auto piece : {header_.bytes(), bytes(), table_, state_.bytes()}) put_piece(piece);
+  if (write_deferred_) write_deferred_(put_piece);
   const Checksum checksum = XXH3_64bits_digest(&hash);
   append(std::as_bytes(std::span(&checksum, 1)));
 }

@@ -37,7 +37,7 @@ class Writer {
     put_bytes(std::as_bytes(std::span(&value, 1)));
   }
   void put_bytes(std::span<const std::byte> more) {
-    std::copy(more.begin(), more.end(), extend(more.size()).begin());
+    bytes_.insert(bytes_.end(), more.begin(), more.end());
   }
 
   /// Appends `size` zero bytes, for the caller to fill.
@@ -47,6 +47,7 @@ class Writer {
   }
 
   std::span<const std::byte> bytes() const { return bytes_; }
+  void clear() { bytes_.clear(); }
 
  private:
   std::vector<std::byte> bytes_;
@@ -90,13 +91,22 @@ class Encoder : public Writer {
   /// The rest of the state.
   Writer& state() { return state_; }
 
+  using Append = std::function<void(std::span<const std::byte>)>;
+  /// The state ends with `size` bytes that are too many to hold, and that `write` makes on demand.
+  void defer_state(std::size_t size, std::function<void(const Append&)> write) {
+    deferred_size_ = size;
+    write_deferred_ = std::move(write);
+  }
+
   std::size_t file_size() const;
-  void write(const std::function<void(std::span<const std::byte>)>& append) const;
+  void write(const Append& append) const;
 
  private:
   Writer header_;
   std::span<const std::byte> table_;
   Writer state_;
+  std::size_t deferred_size_ = 0;
+  std::function<void(const Append&)> write_deferred_;
 };
 
 /// A file whose envelope and checksum are sound. Its kind gets the parameters, and checks the rest.

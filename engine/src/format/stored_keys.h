@@ -6,10 +6,22 @@
 
 namespace sketchline::detail {
 
-inline void put_key(Writer& out, const KeyStore& store, StoredKey key) {
-  out.put(key.form);
-  if (!key.is_text()) return out.put(key.bits);
-  out.put_bytes(std::as_bytes(std::span(store.key(key).text())));
+inline void put_key(Writer& out, const Key& key) {
+  if (key.is_number()) {
+    out.put(StoredKey::of(key.number()).form);
+    return out.put(key.number().bits);
+  }
+  out.put(std::uint64_t{key.text().size() * 4 + StoredKey::text});
+  out.put_bytes(std::as_bytes(std::span(key.text())));
+}
+
+inline std::size_t stored_size(const Key& key) {
+  return 8 + (key.is_number() ? 8 : key.text().size());
+}
+
+/// Whether this is the one form that its value has as a key.
+inline bool is_canonical(kernels::Number number) {
+  return Key::of(Key(number).value()).number() == number;
 }
 
 /// A string borrows the reader's bytes.
@@ -18,8 +30,7 @@ inline Key get_key(Reader& in) {
   if (stored.is_text()) return Key::bytes(in.get_bytes(stored.length()));
   const kernels::Number number{in.get<std::uint64_t>(),
                                static_cast<kernels::Number::Domain>(stored.form % 4)};
-  require_sound(stored.length() == 0 && Key::of(Key(number).value()).number() == number,
-                "a key is impossible");
+  require_sound(stored.length() == 0 && is_canonical(number), "a key is impossible");
   return Key(number);
 }
 

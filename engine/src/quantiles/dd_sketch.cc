@@ -13,7 +13,10 @@ namespace {
 using detail::fail;
 using detail::require_sound;
 
-constexpr std::size_t max_first_adds = 128;
+/// The list of a young sketch gives way to octaves once it could be as large as their index, or
+/// once a batch is long enough to repay them.
+constexpr std::size_t max_first_adds = 1024;
+constexpr std::size_t long_batch = 128;
 constexpr double min_relative_error = 1e-5;
 constexpr std::uint64_t negative_zero_octave = kernels::octave_count / 2;
 constexpr std::uint64_t infinite_exponent = 0x7FF;
@@ -114,11 +117,22 @@ void DDSketch::leave_first_adds() {
   counts_ = std::move(grown.counts_);
 }
 
+void DDSketch::list(Bucket bucket) {
+  if (order_of(bucket.id) == 0) bucket.id = 0;
+  const auto place = std::partition_point(first_adds_.begin(), first_adds_.end(), [&](Bucket held) {
+    return order_of(held.id) < order_of(bucket.id);
+  });
+  if (place != first_adds_.end() && place->id == bucket.id) {
+    place->count += bucket.count;
+  } else {
+    first_adds_.insert(place, bucket);
+  }
+  ++listed_adds_;
+}
+
 void DDSketch::count_in(Bucket bucket) {
   if (octaves_.empty()) {
-    if (first_adds_.size() < max_first_adds) {
-      return first_adds_.push_back({order_of(bucket.id) == 0 ? 0 : bucket.id, bucket.count});
-    }
+    if (listed_adds_ < max_first_adds) return list(bucket);
     leave_first_adds();
   }
   if (octaves_[bucket.id >> 32] == 0) open_octave(bucket.id);
@@ -126,6 +140,7 @@ void DDSketch::count_in(Bucket bucket) {
 }
 
 std::size_t DDSketch::take(kernels::Values values, const std::uint64_t* weights) {
+  if (values.size() >= long_batch) leave_first_adds();
   const std::size_t taken =
       octaves_.empty()
           ? 0
@@ -137,15 +152,9 @@ std::size_t DDSketch::take(kernels::Values values, const std::uint64_t* weights)
 
 template <class Visit>
 void DDSketch::for_each_bucket(Visit visit) const {
-  std::array<Bucket, max_first_adds> sorted;
-  Bucket* const end = std::copy(first_adds_.begin(), first_adds_.end(), sorted.data());
-  std::sort(sorted.data(), end, [](Bucket a, Bucket b) { return order_of(a.id) < order_of(b.id); });
-  for (const Bucket* next = sorted.data(); next != end;) {
-    Bucket bucket{next->id, 0};
-    for (; next != end && next->id == bucket.id; ++next) bucket.count += next->count;
+  for (const Bucket bucket : first_adds_) {
     if (!visit(bucket)) return;
   }
-
   for (std::uint64_t turn = 0; turn + 1 < octaves_.size(); ++turn) {
     const bool negative = turn + 1 < negative_zero_octave;
     const std::uint64_t octave =
@@ -208,7 +217,7 @@ void DDSketch::merge_state(const Sketch& same_kind) {
     return true;
   });
   // All growth comes first, so that a failure changes no count.
-  if (octaves_.empty() && first_adds_.size() + buckets.size() <= max_first_adds) {
+  if (octaves_.empty() && listed_adds_ + buckets.size() <= max_first_adds) {
     first_adds_.reserve(first_adds_.size() + buckets.size());
   } else {
     leave_first_adds();
@@ -220,6 +229,7 @@ void DDSketch::merge_state(const Sketch& same_kind) {
 
 void DDSketch::clear_state() noexcept {
   first_adds_.clear();
+  listed_adds_ = 0;
   std::fill(counts_.begin(), counts_.end(), 0);
   tally_ = {};
 }

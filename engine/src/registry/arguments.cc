@@ -49,4 +49,14 @@ std::size_t choice_argument(const Arguments& arguments, std::string_view name,
   fail(ErrorCode::invalid_argument, name, " must be one of ", words);
 }
 
+AnySketch create_inner(std::span<const Parameter> own, Arguments arguments, std::uint64_t seed,
+                       const Runtime& runtime) {
+  const auto* const word = std::get_if<std::string>(find(arguments, inner_kind_parameter.name));
+  if (word == nullptr)
+    fail(ErrorCode::invalid_argument, "it needs the parameter 'of', the name of a kind");
+  const std::string kind = *word;
+  for (const Parameter& parameter : own) arguments.erase(std::string(parameter.name));
+  return {kind, arguments, seed, {.backend = runtime.backend}};
+}
+
 }  // namespace sketchline::detail

@@ -7,7 +7,7 @@
 #include <string>
 #include <string_view>
 
-#include "sketchline/kind.h"
+#include "sketchline/any_sketch.h"
 #include "sketchline/layout.h"
 
 namespace sketchline::detail {
@@ -36,6 +36,13 @@ std::unique_ptr<Sketch> create_filter(const Arguments& arguments, std::uint64_t 
                                real_argument(arguments, "fpr").value_or(defaults.fpr), seed,
                                runtime.memory, runtime.backend});
 }
+
+inline constexpr Parameter inner_kind_parameter{
+    "of", Parameter::Type::word, "the kind of sketch, which gets all other parameters"};
+
+/// For a kind that wraps another: the sketch that the arguments beyond its `own` describe.
+AnySketch create_inner(std::span<const Parameter> own, Arguments arguments, std::uint64_t seed,
+                       const Runtime& runtime);
 
 /// In the order of `Layout`.
 inline constexpr std::array<std::string_view, 3> layout_names{"automatic", "blocked", "classic"};

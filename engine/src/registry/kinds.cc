@@ -11,7 +11,7 @@ std::span<const Kind* const> kinds() noexcept {
       &ExaLogLog::description,     &TopK::description,          &DDSketch::description,
       &TDigest::description,       &Reservoir::description,     &CuckooFilter::description,
       &CountingBloom::description, &ScalableBloom::description, &SlidingWindow::description,
-      &RateLimiter::description,
+      &RateLimiter::description,   &Grouped::description,
   };
   return registry;
 }

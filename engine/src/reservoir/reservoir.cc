@@ -216,7 +216,7 @@ void Reservoir::encode(detail::Encoder& out) const {
     state.put(row.time);
     state.put(row.position);
     state.put(row.weight);
-    put_key(state, keys_, row.key);
+    put_key(state, keys_.key(row.key));
   }
 }
 

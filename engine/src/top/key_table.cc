@@ -151,7 +151,7 @@ void KeyTable::encode(Writer& out) const {
   for (const Entry& entry : entries_) {
     out.put(entry.upper);
     out.put(entry.doubt);
-    put_key(out, keys_, entry.key);
+    put_key(out, key(entry));
   }
 }
 

@@ -5,9 +5,7 @@
 #include <vector>
 
 namespace sketchline::detail {
-namespace {
 
-/// Numbers by value, and then strings by bytes.
 bool precedes(const Key& a, const Key& b) {
   if (!a.is_number() || !b.is_number())
     return !b.is_number() && (a.is_number() || a.text() < b.text());
@@ -15,8 +13,6 @@ bool precedes(const Key& a, const Key& b) {
   const auto order = std::strong_order(a.number().as_double(), b.number().as_double());
   return std::is_neq(order) ? std::is_lt(order) : a.number().bits < b.number().bits;
 }
-
-}  // namespace
 
 TopKeys list_keys(const KeyTable& table, const BoundsOf& bounds_of, std::size_t count,
                   const std::function<bool(const CountBounds&)>& accept) {

@@ -9,6 +9,9 @@
 
 namespace sketchline::detail {
 
+/// Numbers by value, and then strings by bytes.
+bool precedes(const Key& a, const Key& b);
+
 using BoundsOf = std::function<CountBounds(const KeyTable::Entry&)>;
 
 /// The `count` keys with the highest estimates, of those that `accept` passes.

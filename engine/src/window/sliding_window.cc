@@ -29,7 +29,7 @@ constexpr std::size_t pane_count(Time length, Time step) {
 
 /// Merging its panes must always succeed, and a cuckoo filter's may be full.
 constexpr bool fits_in_window(Abilities inner) {
-  return inner.merge && !inner.stores_repeats && !inner.timed;
+  return inner.merge && !inner.stores_repeats && !inner.timed && !inner.grouped;
 }
 
 const Sketch& checked_model(const Sketch& model) {
@@ -40,7 +40,7 @@ const Sketch& checked_model(const Sketch& model) {
 }
 
 constexpr std::array parameters{
-    Parameter{"of", Parameter::Type::word, "the kind of sketch, which gets all other parameters"},
+    detail::inner_kind_parameter,
     window::length_parameter,
     window::panes_parameter,
     window::max_jump_parameter,
@@ -48,14 +48,8 @@ constexpr std::array parameters{
 
 std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
                                const Runtime& runtime) {
-  const auto of = arguments.find("of");
-  if (of == arguments.end() || !std::holds_alternative<std::string>(of->second)) {
-    fail(ErrorCode::invalid_argument, "a window needs the parameter 'of', the name of a kind");
-  }
-  Arguments inner = arguments;
-  for (const Parameter& own : parameters) inner.erase(std::string(own.name));
   return std::make_unique<SlidingWindow>(
-      *AnySketch(std::get<std::string>(of->second), inner, seed, {.backend = runtime.backend}),
+      *detail::create_inner(parameters, arguments, seed, runtime),
       SlidingWindow::Options{
           .length = detail::count_argument(arguments, "length").value_or(0),
           .panes =

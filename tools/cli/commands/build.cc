@@ -1,37 +1,17 @@
-#include <unistd.h>
-
 #include <algorithm>
-#include <filesystem>
 #include <optional>
 #include <utility>
 
 #include "commands/capacity.h"
 #include "commands/commands.h"
+#include "commands/saving.h"
 #include "failure.h"
+#include "input/ingest.h"
 #include "input/scan.h"
-#include "input/source.h"
 #include "input/spool.h"
 
 namespace sketchline::cli {
 namespace {
-
-namespace fs = std::filesystem;
-
-/// Fails before the work, rather than after a pipe has been used up.
-void check_output(const Settings& settings) {
-  std::error_code unreadable;
-  for (const std::string& input : settings.inputs) {
-    if (fs::equivalent(input == "-" ? "/dev/stdin" : input, settings.output, unreadable)) {
-      fail("{} is both an input and the output", settings.output);
-    }
-  }
-  if (fs::exists(settings.output, unreadable) && !fs::is_regular_file(settings.output)) {
-    fail("cannot save '{}': it is not a regular file", settings.output);
-  }
-  if (access((fs::absolute(settings.output).parent_path() / ".").c_str(), W_OK) != 0) {
-    fail("cannot save '{}': {}", settings.output, system_reason());
-  }
-}
 
 AnySketch create(const Settings& settings, std::optional<std::uint64_t> capacity = {}) {
   Arguments arguments = settings.arguments;
@@ -54,13 +34,13 @@ void require_capacity(const AnySketch& sketch, const Bounds& keys) {
        keys.estimate, capacity, round_capacity(keys.upper));
 }
 
-void fill(AnySketch& sketch, const Settings& settings, const ScanOptions& options) {
+void fill(AnySketch& sketch, const Settings& settings, bool quiet) {
   if (!sketch.capacity()) {
-    ingest(settings, {*sketch}, options);
+    ingest_by_group(settings, sketch);
     return;
   }
   HyperLogLog counter = key_counter(settings);
-  ingest(settings, {*sketch, counter}, options);
+  ingest(settings, {*sketch, counter}, quiet);
   require_capacity(sketch, counter.bounds(near_certainty));
 }
 
@@ -70,19 +50,20 @@ AnySketch count_and_fill(const Settings& settings) {
     return create(settings, static_cast<std::uint64_t>(
                                 std::max(std::ceil(counter.bounds(near_certainty).upper), 1.0)));
   };
-  if (std::all_of(settings.inputs.begin(), settings.inputs.end(), can_reread)) {
+  if (std::all_of(settings.inputs.begin(), settings.inputs.end(), size_if_regular)) {
     ingest(settings, {counter});
     AnySketch sketch = sized();
-    fill(sketch, settings, {.quiet = true});
+    fill(sketch, settings, true);
     return sketch;
   }
 
   Spool spool(counter.hasher());
   Ingestor counting({counter}, parallel_options(settings));
   std::vector<std::vector<Hash>> scratch(counting.lanes());
-  scan(settings, {}, [&](std::size_t lane, const Records& records, std::string& /*output*/) {
+  const auto keep = [&](std::size_t lane, const Records& records, std::string& /*output*/) {
     counting.add_on_lane(lane, spool.append(records.keys(), scratch[lane]));
-  });
+  };
+  scan(settings, {.handle = keep});
   counting.flush();
   AnySketch sketch = sized();
   Ingestor filling({*sketch}, parallel_options(settings));
@@ -109,18 +90,18 @@ AnySketch fill_without_repeats(const Settings& settings, std::optional<AnySketch
   // Most repeats are recent, and this catches them before they have to be sorted.
   std::vector<std::optional<Hash>> recent(1 << 16);
   std::vector<Hash> block;
-  scan(settings, {.in_order = true},
-       [&](std::size_t /*lane*/, const Records& records, std::string& /*output*/) {
-         block.resize(records.size());
-         const Keys keys = hasher.hash(records.keys(), block);
-         kinds |= keys.kinds();
-         for (std::size_t row = 0; row < keys.size(); ++row) {
-           if (keys.is_null(row)) continue;
-           if (std::exchange(recent[block[row].bits % recent.size()], block[row]) != block[row])
-             hashes.push_back(block[row]);
-         }
-         if (hashes.size() > 2 * settled + recent.size()) drop_repeats();
-       });
+  const auto gather = [&](std::size_t /*lane*/, const Records& records, std::string& /*output*/) {
+    block.resize(records.size());
+    const Keys keys = hasher.hash(records.keys(), block);
+    kinds |= keys.kinds();
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+      if (keys.is_null(row)) continue;
+      if (std::exchange(recent[block[row].bits % recent.size()], block[row]) != block[row])
+        hashes.push_back(block[row]);
+    }
+    if (hashes.size() > 2 * settled + recent.size()) drop_repeats();
+  };
+  scan(settings, {.handle_in_order = gather});
   drop_repeats();
 
   if (!sketch) sketch = create(settings, std::max<std::size_t>(hashes.size(), 1));
@@ -149,12 +130,15 @@ void build(const Settings& settings) {
   const Abilities& abilities = find_kind(settings.kind).abilities;
   if (abilities.timed)
     fail("{} needs the time of each key, so only a program can build it", settings.kind);
+  if (abilities.grouped) fail("to save groups, name their kind and give --by");
+  if (settings.reading.weight && !abilities.weights) fail("{} takes no --weight", settings.kind);
+  if (!settings.reading.by.empty() && abilities.membership) fail("a filter takes no --by");
   check_output(settings);
   std::optional<AnySketch> sketch = create_if_sized(settings);
   if (abilities.stores_repeats) {
     sketch = fill_without_repeats(settings, std::move(sketch));
   } else if (sketch) {
-    fill(*sketch, settings, {});
+    fill(*sketch, settings, false);
   } else {
     sketch = count_and_fill(settings);
   }

@@ -9,6 +9,7 @@ void distinct(const Settings& settings);
 void top(const Settings& settings);
 void quantiles(const Settings& settings);
 void sample(const Settings& settings);
+void profile(const Settings& settings);
 void dedup(const Settings& settings);
 void build(const Settings& settings);
 void query(const Settings& settings);

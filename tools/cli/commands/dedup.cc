@@ -11,15 +11,15 @@ namespace {
 template <class AddIfNew>
 void print_new(const Settings& settings, AddIfNew add_if_new) {
   std::vector<std::uint8_t> is_new;
-  scan(settings, {.eager = true, .in_order = true},
-       [&](std::size_t /*lane*/, const Records& records, std::string& output) {
-         const Keys keys = records.keys();
-         is_new.resize(keys.size());
-         add_if_new(keys, std::span(is_new));
-         for (std::size_t i = 0; i < keys.size(); ++i) {
-           if (is_new[i] != 0 || keys.is_null(i)) output += records.line(i);
-         }
-       });
+  const auto print = [&](std::size_t /*lane*/, const Records& records, std::string& output) {
+    const Keys keys = records.keys();
+    is_new.resize(keys.size());
+    add_if_new(keys, std::span(is_new));
+    for (std::size_t i = 0; i < keys.size(); ++i) {
+      if (is_new[i] != 0 || keys.is_null(i)) output += records.line(i);
+    }
+  };
+  scan(settings, {.handle_in_order = print, .eager = true, .passes_records = true});
 }
 
 void dedup_all(const Settings& settings) {

@@ -6,14 +6,14 @@
 #include "commands/commands.h"
 #include "failure.h"
 #include "input/scan.h"
-#include "output.h"
+#include "output/streams.h"
 
 namespace sketchline::cli {
 namespace {
 
 /// Reads the records as the kind of key that the sketch holds, so that 42 cannot miss "42".
 KeyType key_type_for(const AnySketch& sketch, const Settings& settings) {
-  if (settings.key.type) return *settings.key.type;
+  if (settings.reading.type) return *settings.reading.type;
   const KeyKinds held = sketch->key_kinds();
   if (held.numbers && held.strings) {
     fail("{} holds both numbers and text; say which to look up with --type", settings.sketch);
@@ -24,39 +24,34 @@ KeyType key_type_for(const AnySketch& sketch, const Settings& settings) {
 /// Calls `print(records, record, answer, output)` for each record of the inputs.
 template <class Print>
 void answer_each(const AnySketch& sketch, Settings settings, Print print) {
-  settings.key.type = key_type_for(sketch, settings);
+  settings.reading.type = key_type_for(sketch, settings);
   std::vector<std::vector<std::uint64_t>> answers(lanes_for(settings));
-  scan(settings, {.eager = true},
-       [&](std::size_t lane, const Records& records, std::string& output) {
-         answers[lane].resize(records.size());
-         sketch.query(records.keys(), answers[lane]);
-         for (std::size_t i = 0; i < records.size(); ++i)
-           print(records, i, answers[lane][i], output);
-       });
+  const auto answer = [&](std::size_t lane, const Records& records, std::string& output) {
+    answers[lane].resize(records.size());
+    sketch.query(records.keys(), answers[lane]);
+    for (std::size_t i = 0; i < records.size(); ++i) print(records, i, answers[lane][i], output);
+  };
+  scan(settings, {.handle = answer, .eager = true, .passes_records = !settings.reading.shows_keys});
 }
 
 }  // namespace
 
-void query(const Settings& settings) {
+void query(const Settings& asked) {
+  Settings settings = asked;
+  settings.reading.shows_keys = true;
   const AnySketch sketch = AnySketch::load(settings.sketch, settings.runtime);
   const Abilities abilities = sketch.abilities();
   if (!abilities.membership && !abilities.frequency) {
     fail("{} is of kind {}, which cannot be asked about a key; see sketchline info",
          settings.sketch, sketch.kind().name);
   }
-  const bool terminal = output_is_terminal();
-  answer_each(
-      sketch, settings,
-      [=](const Records& records, std::size_t i, std::uint64_t answer, std::string& output) {
-        const fmt::format_int digits(answer);
-        output.append(digits.data(), digits.size()).push_back('\t');
-        if (terminal) {
-          output += printable(records.key_text(i));
-        } else {
-          output += records.key_text(i);
-        }
-        output += '\n';
-      });
+  answer_each(sketch, settings,
+              [](const Records& records, std::size_t i, std::uint64_t answer, std::string& output) {
+                const fmt::format_int digits(answer);
+                output.append(digits.data(), digits.size()).push_back('\t');
+                append_printable(records.key_text(i), output);
+                output += '\n';
+              });
 }
 
 void filter(const Settings& settings) {

@@ -4,111 +4,101 @@
 #include <cmath>
 
 #include "commands/commands.h"
+#include "commands/saving.h"
 #include "failure.h"
+#include "input/ingest.h"
 #include "input/scan.h"
-#include "output.h"
-#include "views.h"
+#include "output/report.h"
+#include "output/streams.h"
 
 namespace sketchline::cli {
 namespace {
 
-constexpr std::uint64_t default_top = 10;
-
 AnySketch create(const Kind& kind, const Settings& settings, const Arguments& defaults = {}) {
   Arguments arguments = settings.arguments;
   arguments.insert(defaults.begin(), defaults.end());
+  if (!settings.output.empty()) check_output(settings);
   return {kind.name, arguments, settings.seed, settings.runtime};
 }
 
-bool has_values(const AnySketch& sketch) {
-  const std::vector<Property> all = sketch.properties();
-  return std::any_of(all.begin(), all.end(),
-                     [](const Property& known) { return known.name == "min"; });
+/// Comes before any output, since a reader that leaves early ends the run.
+void save_if_asked(const AnySketch& sketch, const Settings& settings) {
+  if (!settings.output.empty()) sketch->save(settings.output);
 }
 
-void warn_unless_separated(const TopKeys& top) {
-  if (top.separated) return;
-  write_message(fmt::format(
-      "the bounds do not separate these keys from the rest, which may have counts of up to {}",
-      top.others_upper));
+void finish(const AnySketch& sketch, std::unique_ptr<View> view, const Settings& settings,
+            std::vector<Property> details = {}) {
+  save_if_asked(sketch, settings);
+  Report report{.details = std::move(details)};
+  report.views.push_back(std::move(view));
+  report.print(sketch, settings);
 }
 
 }  // namespace
 
 void distinct(const Settings& settings) {
   AnySketch counter = create(HyperLogLog::description, settings);
-  ingest(settings, {*counter});
-  view_count(counter.distinct(settings.confidence)).print(settings.json);
+  ingest_by_group(settings, counter);
+  if (settings.json || !settings.reading.by.empty() || !output_is_terminal())
+    return finish(counter, count_view(settings), settings);
+  save_if_asked(counter, settings);
+  write_output(describe_count(counter.distinct(settings.confidence)) + '\n');
 }
 
 void top(const Settings& settings) {
-  const std::uint64_t count = settings.count.value_or(default_top);
-  const double needed = settings.share ? 2 / *settings.share : 4.0 * static_cast<double>(count);
+  const auto count = static_cast<double>(settings.count.value_or(default_top_count));
+  const double needed = settings.share ? 2 / *settings.share : 4 * count;
   const double capacity =
       std::clamp(std::ceil(needed), static_cast<double>(TopK::Options().capacity),
                  static_cast<double>(TopK::max_capacity));
   AnySketch sketch = create(TopK::description, settings, {{"capacity", capacity}});
-  ingest(settings, {*sketch});
-  const TopK& counts = *sketch.get_if<TopK>();
-  const auto avoid = settings.certain ? TopK::Avoid::false_positives : TopK::Avoid::false_negatives;
-  const TopKeys list = settings.share ? counts.above(*settings.share, avoid) : counts.top(count);
-  View view = view_top(list);
-  view.json["total"] = counts.total();
-  view.print(settings.json);
-  warn_unless_separated(list);
+  ingest_by_group(settings, sketch);
+  finish(sketch, top_view(settings), settings);
 }
 
 void quantiles(const Settings& settings) {
   AnySketch sketch = create(DDSketch::description, settings);
-  const std::uint64_t missing = ingest(settings, {*sketch});
-  const DDSketch& values = *sketch.get_if<DDSketch>();
-  if (values.nan_count() != 0) write_message(fmt::format("NaNs skipped: {}", values.nan_count()));
-  if (values.count() == 0) fail("the input has no numbers");
-  View view = view_quantiles(sketch, settings.quantiles);
-  view.json.update({{"count", values.count()},
-                    {"missing", missing + values.nan_count()},
-                    {"min", values.min()},
-                    {"max", values.max()},
-                    {"relative_error", values.relative_error()}});
-  view.print(settings.json);
+  const std::uint64_t missing = ingest_by_group(settings, sketch);
+  if (sketch.total() == 0) fail("the input has no numbers");
+  finish(sketch, quantile_view(settings), settings, {{"missing", missing}});
 }
 
 // One sketch takes the blocks in order, so the sample is in input order whatever the threads.
 void sample(const Settings& settings) {
   AnySketch reservoir =
       create(Reservoir::description, settings, {{"capacity", settings.count.value()}});
-  scan(settings, {.in_order = true},
-       [&](std::size_t /*lane*/, const Records& records, std::string& /*output*/) {
-         reservoir.add(records.keys());
-       });
-  View view = view_sample(reservoir.sample());
-  view.json["total"] = reservoir.get_if<Reservoir>()->total();
-  view.print(settings.json);
+  const auto add = [&](std::size_t /*lane*/, const Records& records, std::string& /*output*/) {
+    if (records.weights().empty()) return reservoir.add(records.keys());
+    reservoir.add(records.keys(), records.weights());
+  };
+  scan(settings, {.handle_in_order = add});
+  if (settings.json || !settings.reading.key.empty())
+    return finish(reservoir, sample_view(), settings);
+  std::string records;
+  for (const KeyValue& record : reservoir.sample())
+    records.append(key_text(record)).push_back('\n');
+  write_records(records);
 }
 
 void info(const Settings& settings) {
   const AnySketch sketch = AnySketch::load(settings.sketch, settings.runtime);
-  const Abilities abilities = sketch.abilities();
-  std::vector<Property> properties{{"kind", std::string(sketch.kind().name)},
-                                   {"bytes", std::uint64_t{sketch->size_bytes()}},
-                                   {"seed", sketch->seed()},
-                                   {"keys", to_string(sketch->key_kinds())}};
+  Report report{.properties = {{"kind", std::string(sketch.kind().name)},
+                               {"bytes", std::uint64_t{sketch->size_bytes()}},
+                               {"seed", sketch->seed()},
+                               {"keys", to_string(sketch->key_kinds())}}};
   const auto append = [&](const std::vector<Property>& more) {
-    properties.insert(properties.end(), more.begin(), more.end());
+    report.properties.insert(report.properties.end(), more.begin(), more.end());
   };
   append(sketch.properties());
-  if (abilities.distinct) append(count_properties(sketch.distinct(settings.confidence)));
+  if (sketch.abilities().distinct) append(count_properties(sketch.distinct(settings.confidence)));
 
-  View view = view_properties(properties);
-  if (abilities.top) {
-    const TopKeys list = sketch.top(settings.count.value_or(default_top));
-    view.append(view_top(list));
-    warn_unless_separated(list);
-  }
-  if (abilities.quantiles && has_values(sketch))
-    view.append(view_quantiles(sketch, settings.quantiles));
-  if (abilities.sample) view.append(view_sample(sketch.sample()));
-  view.print(settings.json);
+  const auto* const groups = sketch.get_if<Grouped>();
+  const Abilities answers = (groups != nullptr ? groups->model() : sketch).abilities();
+  if (answers.distinct && groups != nullptr) report.views.push_back(count_view(settings));
+  if (answers.top) report.views.push_back(top_view(settings));
+  if (answers.quantiles) report.views.push_back(quantile_view(settings));
+  if (answers.sample) report.views.push_back(sample_view());
+  report.print(sketch, settings);
 }
 
 }  // namespace sketchline::cli

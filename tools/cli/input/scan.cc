@@ -5,20 +5,25 @@
 #include <oneapi/tbb/task_arena.h>
 
 #include <algorithm>
+#include <deque>
 #include <optional>
-#include <vector>
 
 #include "failure.h"
 #include "input/source.h"
-#include "output.h"
+#include "output/progress.h"
+#include "output/streams.h"
 
 namespace sketchline::cli {
 namespace {
 
 struct alignas(64) Lane {
-  BlockBuffer buffer;
-  std::string_view text;
-  std::size_t input = 0;
+  Lane(std::size_t number, const Reading& reading) : index(number), records(reading) {}
+
+  std::size_t index;
+  std::shared_ptr<Source> source;
+  /// Of all the inputs, as they are stored.
+  std::uint64_t bytes_so_far = 0;
+  Block block;
   Records records;
   std::string output;
 };
@@ -26,50 +31,96 @@ struct alignas(64) Lane {
 /// The blocks of all inputs, one input after another.
 class Reader {
  public:
-  Reader(const std::vector<std::string>& inputs, bool eager) : inputs_(inputs), eager_(eager) {}
+  Reader(const Settings& settings, bool eager) : settings_(settings), eager_(eager) {}
 
-  bool read_into(Lane& lane) {
-    for (; input_ < inputs_.size(); ++input_, source_.reset()) {
-      if (!source_) source_.emplace(inputs_[input_], eager_);
-      lane.text = source_->next(lane.buffer);
-      lane.input = input_;
-      if (!lane.text.empty()) return true;
+  bool take(Lane& lane) {
+    if (!source_) {
+      if (opened_ == settings_.inputs.size()) return false;
+      source_ = std::make_shared<Source>(settings_.inputs[opened_++], settings_.reading, eager_);
     }
-    return false;
+    source_->take(lane.block);
+    lane.source = source_;
+    lane.bytes_so_far = finished_bytes_ + source_->position();
+    if (lane.block.is_last()) {
+      finished_bytes_ = lane.bytes_so_far;
+      source_.reset();
+    }
+    return true;
   }
 
  private:
-  const std::vector<std::string>& inputs_;
+  const Settings& settings_;
   bool eager_;
-  std::size_t input_ = 0;
-  std::optional<Source> source_;
+  std::size_t opened_ = 0;
+  std::uint64_t finished_bytes_ = 0;
+  std::shared_ptr<Source> source_;
 };
+
+std::optional<std::uint64_t> total_size(const std::vector<std::string>& inputs) {
+  std::uint64_t total = 0;
+  for (const std::string& input : inputs) {
+    const auto size = size_if_regular(input);
+    if (!size) return {};
+    total += *size;
+  }
+  return total;
+}
 
 /// Takes the finished blocks in order, which is when their line numbers are known.
 class Writer {
  public:
-  explicit Writer(const std::vector<std::string>& inputs)
-      : inputs_(inputs), lines_(inputs.size()) {}
+  Writer(const Settings& settings, bool passes_records)
+      : passes_records_(passes_records), progress_(total_size(settings.inputs)) {}
 
   void finish(const Lane& lane) {
-    write_output(lane.output);
-    const std::uint64_t line = lines_[lane.input] += lane.records.lines();
-    if (!lane.records.fault().empty())
-      fail("{}:{}: {}", input_name(inputs_[lane.input]), line, lane.records.fault());
-    skipped_ += lane.records.skipped();
+    const Format& format = lane.source->format();
+    const Rows& rows = lane.records.rows();
+    if (passes_records_) {
+      pass_header(*lane.source, lane.records.size() != 0);
+      write_records(lane.output);
+    } else {
+      write_output(lane.output);
+    }
+    const auto refuse = [&](std::uint64_t lines_before, const std::string& message) {
+      fail("{}:{}: {}", lane.source->name(), format.header_lines() + lines_ + lines_before + 1,
+           message);
+    };
+    if (rows.fault)
+      refuse(format.count_lines({lane.block.text().data(), rows.fault->place}),
+             rows.fault->message);
+    if (!lane.block.fault().empty()) refuse(rows.lines, lane.block.fault());
+    lines_ = lane.block.is_last() ? 0 : lines_ + rows.lines;
+    skipped_ += rows.skipped;
     missing_ += lane.records.missing();
+    progress_.show(lane.bytes_so_far);
   }
 
   std::uint64_t missing() const { return missing_; }
 
   void report() const {
-    if (skipped_ != 0) write_message(fmt::format("bad lines skipped: {}", skipped_));
+    if (skipped_ != 0) write_message(fmt::format("bad records skipped: {}", skipped_));
     if (missing_ != 0) write_message(fmt::format("missing values skipped: {}", missing_));
   }
 
  private:
-  const std::vector<std::string>& inputs_;
-  std::vector<std::uint64_t> lines_;
+  void pass_header(const Source& source, bool has_records) {
+    const Format& format = source.format();
+    if (!has_records && format.header().empty()) return;
+    if (!shape_) {
+      shape_ = format.shape();
+      write_records(format.header());
+    } else if (*shape_ != format.shape()) {
+      fail(
+          "{} has another format or other columns than the input before it, so their records "
+          "cannot be printed as one",
+          source.name());
+    }
+  }
+
+  bool passes_records_;
+  Progress progress_;
+  std::optional<std::string> shape_;
+  std::uint64_t lines_ = 0;
   std::uint64_t skipped_ = 0;
   std::uint64_t missing_ = 0;
 };
@@ -81,59 +132,49 @@ std::size_t lanes_for(const Settings& settings) {
                                : static_cast<std::size_t>(tbb::info::default_concurrency());
 }
 
-std::uint64_t scan(const Settings& settings, const ScanOptions& options,
-                   const BlockHandler& handle) {
-  std::vector<Lane> lanes(lanes_for(settings));
-  Reader reader(settings.inputs, options.eager);
-  Writer writer(settings.inputs);
+std::uint64_t scan(const Settings& settings, const Scan& how) {
+  const Reading& reading = settings.reading;
+  if (reading.key.size() > 1 && !reading.profile &&
+      reading.type.value_or(KeyType::text) != KeyType::text)
+    fail("a key of several fields is text, so it cannot be read as a number");
+  std::deque<Lane> lanes;
+  while (lanes.size() < lanes_for(settings)) lanes.emplace_back(lanes.size(), reading);
+  Reader reader(settings, how.eager);
+  Writer writer(settings, how.passes_records);
   std::size_t blocks = 0;
-  const auto read = [&](tbb::flow_control& flow) {
-    const std::size_t lane = blocks++ % lanes.size();
-    if (!reader.read_into(lanes[lane])) flow.stop();
-    return lane;
+  const auto take = [&](tbb::flow_control& flow) {
+    Lane& lane = lanes[blocks++ % lanes.size()];
+    if (!reader.take(lane)) flow.stop();
+    return &lane;
   };
-  const auto work = [&](std::size_t lane) {
-    Lane& own = lanes[lane];
-    own.records.parse(own.text, settings.key);
-    own.output.clear();
-    if (!options.in_order) handle(lane, own.records, own.output);
-    return lane;
+  const auto load = [](Lane& lane) { lane.source->load(lane.block); };
+  const auto cut = [](Lane& lane) { lane.source->cut(lane.block); };
+  const auto work = [&](Lane& lane) {
+    lane.records.parse(lane.block.text(), lane.source->format());
+    lane.output.clear();
+    if (how.handle) how.handle(lane.index, lane.records, lane.output);
   };
-  const auto write = [&](std::size_t lane) {
-    if (options.in_order) handle(lane, lanes[lane].records, lanes[lane].output);
-    writer.finish(lanes[lane]);
+  const auto write = [&](Lane* lane) {
+    if (how.handle_in_order) how.handle_in_order(lane->index, lane->records, lane->output);
+    writer.finish(*lane);
+    lane->source.reset();
   };
 
   // With one token for each lane and blocks leaving in order, a lane is free when its turn comes.
   using enum tbb::filter_mode;
+  const auto stage = [](tbb::filter_mode mode, auto step) {
+    return tbb::make_filter<Lane*, Lane*>(mode, [step](Lane* lane) { return step(*lane), lane; });
+  };
   tbb::task_arena(std::min(static_cast<int>(lanes.size()), tbb::info::default_concurrency()))
       .execute([&] {
         tbb::parallel_pipeline(lanes.size(),
-                               tbb::make_filter<void, std::size_t>(serial_in_order, read) &
-                                   tbb::make_filter<std::size_t, std::size_t>(parallel, work) &
-                                   tbb::make_filter<std::size_t, void>(serial_in_order, write));
+                               tbb::make_filter<void, Lane*>(serial_in_order, take) &
+                                   stage(parallel, load) & stage(serial_in_order, cut) &
+                                   stage(parallel, work) &
+                                   tbb::make_filter<Lane*, void>(serial_in_order, write));
       });
-  if (!options.quiet) writer.report();
+  if (!how.quiet) writer.report();
   return writer.missing();
-}
-
-ParallelOptions parallel_options(const Settings& settings) {
-  return {.threads = lanes_for(settings), .memory = settings.runtime.memory};
-}
-
-std::uint64_t ingest(Settings settings, const SketchRefs& sketches, const ScanOptions& options) {
-  Ingestor ingestor(sketches, parallel_options(settings));
-  settings.threads = ingestor.lanes();
-  const auto needs_numbers = [](const Sketch& sketch) { return sketch.abilities().quantiles; };
-  if (settings.key.type != KeyType::text &&
-      std::any_of(sketches.begin(), sketches.end(), needs_numbers))
-    settings.key.type = KeyType::value;
-  const std::uint64_t missing = scan(
-      settings, options, [&](std::size_t lane, const Records& records, std::string& /*output*/) {
-        ingestor.add_on_lane(lane, records.keys());
-      });
-  ingestor.flush();
-  return missing;
 }
 
 }  // namespace sketchline::cli

@@ -1,125 +1,104 @@
 #include "input/source.h"
 
-#include <fcntl.h>
-#include <oneapi/tbb/task_group.h>
-#include <poll.h>
-#include <unistd.h>
-
 #include <algorithm>
 #include <array>
-#include <filesystem>
 #include <utility>
 
 #include "failure.h"
+#include "formats/choice.h"
+#include "input/capture.h"
 
 namespace sketchline::cli {
 namespace {
 
 using namespace std::string_view_literals;
 
-/// Small enough to be parsed while it is still in the core's cache.
-constexpr std::size_t block_bytes = std::size_t{256} << 10;
-
-/// Files that would split into lines without complaint, and give a wrong answer.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 9> foreign_starts{{
-    {"\xFF\xFE"sv, "is UTF-16; convert it with iconv -f UTF-16 -t UTF-8"},
-    {"\xFE\xFF"sv, "is UTF-16; convert it with iconv -f UTF-16 -t UTF-8"},
-    {"\x1F\x8B"sv, "is compressed; pipe it through gzip -dc"},
-    {"\x28\xB5\x2F\xFD"sv, "is compressed; pipe it through zstd -dc"},
+/// Files that would be read without complaint, and give a wrong answer.
+constexpr std::array<std::pair<std::string_view, std::string_view>, 5> foreign_starts{{
     {"\xFD\x37zXZ"sv, "is compressed; pipe it through xz -dc"},
     {"BZh91AY&SY"sv, "is compressed; pipe it through bzip2 -dc"},
     {"\x04\x22\x4D\x18"sv, "is compressed; pipe it through lz4 -dc"},
     {"PK\x03\x04"sv,
      "is a zip archive or a workbook; pipe its text through unzip -p, or save it as text"},
-    {"\x89SKLN"sv, "is a sketch, not text; see sketchline info"},
+    {"\x89SKLN"sv, "is a sketch; see sketchline info"},
 }};
-
-/// A quiet pipe must not hold back the report of a failure on another thread.
-void wait_for_bytes(int descriptor) {
-  for (pollfd wanted{descriptor, POLLIN, 0}; poll(&wanted, 1, 100) == 0;) {
-    if (tbb::is_current_task_group_canceling()) fail("the scan was cancelled");
-  }
-}
 
 }  // namespace
 
-char* BlockBuffer::reserve(std::size_t size, std::size_t used) {
-  if (size > capacity_) {
-    capacity_ = 2 * size;
-    auto grown =
-        std::make_unique_for_overwrite<char[]>(capacity_);  // NOLINT(modernize-avoid-c-arrays)
-    std::copy_n(bytes_.get(), used, grown.get());
-    bytes_ = std::move(grown);
-  }
-  return bytes_.get();
+std::span<char> Block::resize_piece(std::size_t size) {
+  // One more byte may be needed to end the last record.
+  buffer_.resize(std::max(buffer_.size(), lead + size + 1 + block_padding));
+  return piece_ = {buffer_.data() + lead, size};
 }
 
-std::string input_name(const std::string& path) { return path == "-" ? "standard input" : path; }
-
-bool can_reread(const std::string& path) {
-  std::error_code unreadable;
-  return path != "-" && std::filesystem::is_regular_file(path, unreadable);
+Source::Source(const std::string& path, const Reading& reading, bool eager) : file_(path) {
+  const FileName named = read_file_name(path);
+  const FormatChoice format = reading.format.empty() ? named.format : find_format(reading.format);
+  // Raw integers may start with any bytes, so a name that promises them is believed.
+  if (named.compressed || named.format.make != make_integers) {
+    for (const auto& [start, complaint] : foreign_starts) {
+      if (file_.starts_with(start)) fail("{} {}", name(), complaint);
+    }
+    archive_ = decompress(file_);
+  }
+  if (named.compressed && !archive_)
+    fail("{} is named as an archive, but it is truncated, or neither gzip nor zstd", name());
+  eager = eager && !file_.is_regular();
+  Bytes& bytes = archive_ ? *archive_ : file_;
+  if (format.make == make_packets) capture_ = normalise_capture(bytes, name(), eager);
+  feed_.emplace(capture_ ? *capture_ : bytes, name(), eager);
+  feed_->extend_head();
+  format_ = format.make(format.name, *feed_, reading);
 }
 
-Source::Source(const std::string& path, bool eager)
-    : name_(input_name(path)),
-      descriptor_(path == "-" ? dup(STDIN_FILENO) : open(path.c_str(), O_RDONLY)),
-      is_stream_(!can_reread(path)),
-      eager_(eager && is_stream_) {
-  if (descriptor_ < 0) fail("cannot read {}: {}", name_, system_reason());
+void Source::take(Block& block) {
+  block.position_.reset();
+  block.long_text_ = std::string();
+  if (std::exchange(at_start_, false)) {
+    const std::string_view head = feed_->head();
+    std::copy(head.begin(), head.end(), block.resize_piece(head.size()).begin());
+    block.is_last_ = feed_->at_end();
+  } else if (file_.is_regular() && !archive_ && !capture_) {
+    block.position_ = file_.position();
+    block.is_last_ = block.resize_piece(file_.skip(piece_bytes)).size() < piece_bytes;
+  } else {
+    block.resize_piece(feed_->fill(block.resize_piece(piece_bytes)));
+    block.is_last_ = feed_->at_end();
+  }
 }
 
-Source::~Source() { close(descriptor_); }
-
-std::size_t Source::fill(char* into, std::size_t size) {
-  std::size_t filled = 0;
-  while (filled < size && !at_end_ && !(eager_ && filled > 0)) {
-    if (is_stream_) wait_for_bytes(descriptor_);
-    const ssize_t count = read(descriptor_, into + filled, size - filled);
-    if (count < 0 && errno == EINTR) continue;
-    if (count < 0) fail("cannot read {}: {}", name_, system_reason());
-    filled += static_cast<std::size_t>(count);
-    at_end_ = count == 0;
-  }
-  return filled;
+void Source::load(Block& block) const {
+  if (block.position_) file_.read_at(*block.position_, block.piece_);
 }
 
-std::string_view Source::check_start(std::string_view text) const {
-  for (const auto& [start, complaint] : foreign_starts) {
-    if (text.starts_with(start)) fail("{} {}", name_, complaint);
+void Source::cut(Block& block) {
+  std::string_view piece(block.piece_.data(), block.piece_.size());
+  std::size_t whole = format_->cut(unfinished_, piece);
+  const bool leaves_some = whole != piece.size() || (whole == 0 && !unfinished_.empty());
+  if (const auto end = format_->terminator(); block.is_last_ && leaves_some && end) {
+    block.piece_.data()[piece.size()] = *end;
+    piece = {piece.data(), whole = piece.size() + 1};
   }
-  if (text.size() >= 4 && (text[0] == 0) != (text[1] == 0) && (text[2] == 0) == (text[0] == 0) &&
-      (text[3] == 0) == (text[1] == 0)) {
-    fail("{} looks like UTF-16; convert it with iconv -f UTF-16{} -t UTF-8", name_,
-         text[0] == 0 ? "BE" : "LE");
-  }
-  if (text.starts_with("\xEF\xBB\xBF")) text.remove_prefix(3);
-  // Carriage returns inside the only line of a file were meant as line ends.
-  const std::size_t feed = text.find('\n');
-  if (feed >= text.size() - 1 && (at_end_ || feed == std::string_view::npos) &&
-      text.substr(0, text.find_last_not_of("\r\n") + 1).find('\r') != std::string_view::npos) {
-    fail("{} ends its lines with carriage returns alone; pipe it through tr '\\r' '\\n'", name_);
-  }
-  return text;
-}
 
-std::string_view Source::next(BlockBuffer& buffer) {
-  std::size_t size = unfinished_line_.size();
-  char* bytes = buffer.reserve(size + block_bytes + 1, 0);
-  std::copy_n(unfinished_line_.data(), size, bytes);
-  std::size_t end = 0;
-  while (end == 0 && !at_end_ && size <= max_line_bytes) {
-    bytes = buffer.reserve(size + block_bytes + 1, size);
-    const std::string_view fresh(bytes + size, fill(bytes + size, block_bytes));
-    if (const std::size_t feed = fresh.rfind('\n'); feed != std::string_view::npos)
-      end = size + feed + 1;
-    size += fresh.size();
+  if (whole == 0) {
+    block.text_ = piece.substr(0, 0);
+  } else if (unfinished_.size() <= Block::lead) {
+    char* const begin = block.piece_.data() - unfinished_.size();
+    block.text_ = {begin, unfinished_.copy(begin, Block::lead) + whole};
+    unfinished_.clear();
+  } else {
+    block.long_text_ = std::exchange(unfinished_, {});
+    block.long_text_.append(piece.substr(0, whole)).append(block_padding, ' ');
+    block.text_ = {block.long_text_.data(), block.long_text_.size() - block_padding};
   }
-  if (at_end_ && size > end) bytes[size++] = '\n';
-  if (at_end_ || end == 0) end = size;
-  unfinished_line_.assign(bytes + end, size - end);
-  const std::string_view text(bytes, end);
-  return std::exchange(at_start_, false) ? check_start(text) : text;
+  unfinished_ += piece.substr(whole);
+
+  const std::string_view cause = format_->unfinished_cause();
+  block.fault_ = block.is_last_ && !unfinished_.empty() ? cause : "";
+  if (unfinished_.size() > max_record_bytes) {
+    block.fault_ = fmt::format("the record is longer than the limit of {} MB{}{}",
+                               max_record_bytes >> 20, cause.empty() ? "" : ": ", cause);
+  }
 }
 
 }  // namespace sketchline::cli

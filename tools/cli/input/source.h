@@ -1,57 +1,69 @@
-// Reading a file or a pipe in blocks of whole lines.
+// One input, cut into blocks of whole records.
 #pragma once
 
-#include <cstddef>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
+
+#include "formats/format.h"
+#include "input/bytes.h"
+#include "input/feed.h"
 
 namespace sketchline::cli {
 
-inline constexpr std::size_t max_line_bytes = std::size_t{64} << 20;
-
-/// Bytes that are filled by reading, and so are never cleared first.
-class BlockBuffer {
+/// A piece of an input on its way to being whole records. It is reused from piece to piece.
+class Block {
  public:
-  /// Makes room for `size` bytes, and keeps the first `used`.
-  char* reserve(std::size_t size, std::size_t used);
+  /// Valid after `Source::cut`, and followed by `block_padding` bytes.
+  std::string_view text() const { return text_; }
+  /// What is wrong with the record that follows the text; empty if nothing is.
+  const std::string& fault() const { return fault_; }
+  bool is_last() const { return is_last_; }
 
  private:
-  std::unique_ptr<char[]> bytes_;  // NOLINT(modernize-avoid-c-arrays): a vector would zero them.
-  std::size_t capacity_ = 0;
+  friend class Source;
+
+  /// Room before the piece, for the start of its first record.
+  static constexpr std::size_t lead = 16 << 10;
+
+  std::span<char> resize_piece(std::size_t size);
+
+  std::vector<char> buffer_;
+  std::span<char> piece_;
+  /// Where in the file the piece is, if it has yet to be read.
+  std::optional<std::uint64_t> position_;
+  bool is_last_ = false;
+  /// Holds the text if its first record started too far back for the lead.
+  std::string long_text_;
+  std::string_view text_;
+  std::string fault_;
 };
 
+/// Each block goes through `take`, `load` and `cut`. The first and the last must see the blocks in
+/// order, and may run beside each other. `load` may run on many threads.
 class Source {
  public:
-  /// With `eager`, a block is whatever lines have arrived. Without, blocks depend on the bytes
-  /// alone, so that a pipe gives the same sketch as a file.
-  Source(const std::string& path, bool eager);
-  Source(const Source&) = delete;
-  Source& operator=(const Source&) = delete;
-  ~Source();
+  Source(const std::string& path, const Reading& reading, bool eager);
 
-  /// The next lines, each with its line feed, in `buffer`; nothing at the end. A line over
-  /// `max_line_bytes` comes without one.
-  std::string_view next(BlockBuffer& buffer);
+  void take(Block& block);
+  void load(Block& block) const;
+  void cut(Block& block);
+
+  const Format& format() const { return *format_; }
+  const std::string& name() const { return file_.name(); }
+  /// The bytes of the file itself that `take` has passed.
+  std::uint64_t position() const { return file_.position(); }
 
  private:
-  /// Reads up to `size` bytes, and returns how many.
-  std::size_t fill(char* into, std::size_t size);
-  std::string_view check_start(std::string_view text) const;
-
-  std::string name_;
-  int descriptor_;
-  bool is_stream_;
-  bool eager_;
+  File file_;
+  std::unique_ptr<Bytes> archive_;
+  std::unique_ptr<Bytes> capture_;
+  std::optional<Feed> feed_;
+  std::unique_ptr<Format> format_;
   bool at_start_ = true;
-  bool at_end_ = false;
-  std::string unfinished_line_;
+  std::string unfinished_;
 };
-
-/// The name of an input in messages.
-std::string input_name(const std::string& path);
-
-/// Whether an input gives the same bytes when it is opened again.
-bool can_reread(const std::string& path);
 
 }  // namespace sketchline::cli

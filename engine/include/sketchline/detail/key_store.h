@@ -1,6 +1,8 @@
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
+#include <cstring>
 #include <string_view>
 
 #include "sketchline/detail/vector.h"
@@ -24,6 +26,28 @@ struct StoredKey {
   std::uint64_t length() const { return form / 4; }
 };
 
+/// Most keys are short, and a call to `memcmp` would cost more than the comparison.
+[[gnu::always_inline]] inline bool same_bytes(const char* a, const char* b,
+                                              std::size_t size) noexcept {
+  const auto differ = [&](auto word, std::size_t at) {
+    auto other = word;
+    std::memcpy(&word, a + at, sizeof word);
+    std::memcpy(&other, b + at, sizeof word);
+    return word ^ other;
+  };
+  constexpr std::uint64_t wide = 0;
+  constexpr std::uint32_t narrow = 0;
+  if (size > 32) return std::memcmp(a, b, size) == 0;
+  if (size >= 8) {
+    // Four words cover any of these lengths, with no branch to mispredict.
+    const std::size_t last = size - 8;
+    return (differ(wide, 0) | differ(wide, std::min<std::size_t>(8, last)) |
+            differ(wide, std::min<std::size_t>(16, last)) | differ(wide, last)) == 0;
+  }
+  if (size >= 4) return (differ(narrow, 0) | differ(narrow, size - 4)) == 0;
+  return size == 0 || (a[0] == b[0] && a[size / 2] == b[size / 2] && a[size - 1] == b[size - 1]);
+}
+
 /// The bytes of the keys that a sketch keeps, back to back.
 class KeyStore {
  public:
@@ -43,8 +67,9 @@ class KeyStore {
   }
 
   bool holds(StoredKey stored, const Key& key) const noexcept {
-    if (!key.is_number()) return stored.is_text() && this->key(stored).text() == key.text();
-    return stored == StoredKey::of(key.number());
+    if (key.is_number()) return stored == StoredKey::of(key.number());
+    return stored.form == key.text().size() * 4 + StoredKey::text &&
+           same_bytes(bytes_.data() + stored.bits, key.text().data(), key.text().size());
   }
 
   /// Frees all strings but those of `items`, whose member `key` it updates. They must be in the
@@ -61,6 +86,12 @@ class KeyStore {
       end += item.key.length();
     }
     bytes_.resize(end);
+  }
+
+  /// Makes room to keep `more` bytes.
+  void reserve(std::size_t more) {
+    if (more > bytes_.capacity() - bytes_.size())
+      bytes_.reserve(bytes_.size() + std::max(more, bytes_.size()));
   }
 
   void clear() noexcept { bytes_.clear(); }

@@ -9,8 +9,9 @@
 
 namespace sketchline::detail {
 
-/// Aligned to 64 bytes. Throws `Error` if there is no memory.
-void* allocate_state(std::size_t size, std::pmr::memory_resource* memory);
+/// Throws `Error` if there is no memory.
+void* allocate_state(std::size_t size, std::pmr::memory_resource* memory,
+                     std::size_t alignment = 64);
 
 /// Unlike the standard polymorphic allocator, it follows its container through moves.
 template <class T>

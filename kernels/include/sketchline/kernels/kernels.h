@@ -14,6 +14,7 @@
 #include "sketchline/kernels/hash.h"
 #include "sketchline/kernels/hll.h"
 #include "sketchline/kernels/quantiles.h"
+#include "sketchline/kernels/text.h"
 
 namespace sketchline::kernels {
 
@@ -26,6 +27,7 @@ struct Kernels {
   const ExaLogLogKernels& exaloglog;
   const QuantileKernels& quantiles;
   const CuckooKernels& cuckoo;
+  const TextKernels& text;
 };
 
 /// The back ends that this CPU can run, fastest first. The last is the scalar reference.

@@ -11,9 +11,11 @@ namespace sketchline::cli {
 using Number = std::variant<std::uint64_t, std::int64_t, double>;
 
 /// Reads a decimal integer or real, which may have a sign and blanks around it. Gives nothing for
-/// other text, and for an integer beyond 64 bits, which would silently become a neighbouring one,
-/// unless it `may_round`.
-std::optional<Number> parse_number(std::string_view text, bool may_round = false);
+/// other text, and for an integer beyond 64 bits, which would silently become a neighbouring one.
+std::optional<Number> parse_number(std::string_view text, char decimal_mark = '.');
+
+/// The same as a double, to which any number is rounded. Returns whether `text` is one.
+bool parse_value(std::string_view text, char decimal_mark, double& value);
 
 /// Whether `text` is one of the usual marks for a missing value: nothing, `-`, `NA` or `null`.
 bool is_missing(std::string_view text);

@@ -1,0 +1,26 @@
+# Without libFuzzer a target is only compiled, which keeps it under the linter.
+function(add_fuzzer name library)
+  if(NOT SKETCHLINE_FUZZERS)
+    add_library(${name} OBJECT EXCLUDE_FROM_ALL ${name}.cc)
+  else()
+    add_executable(${name} ${name}.cc)
+    target_link_options(${name} PRIVATE -fsanitize=fuzzer)
+    foreach(target ${ARGN})
+      add_test(NAME Fuzz.${target}
+        COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/run ${CMAKE_CURRENT_BINARY_DIR} ${target})
+      set_tests_properties(Fuzz.${target} PROPERTIES LABELS fuzz)
+    endforeach()
+  endif()
+  target_link_libraries(${name} PRIVATE ${library})
+endfunction()
+
+if(SKETCHLINE_FUZZERS)
+  target_compile_options(sketchline PRIVATE -fsanitize=fuzzer-no-link)
+endif()
+
+if(SKETCHLINE_TOOLS)
+  add_fuzzer(readers_fuzzer sketchline_readers lines nul log csv tsv jsonl i16be pcap)
+  if(SKETCHLINE_FUZZERS)
+    target_compile_options(sketchline_readers PRIVATE -fsanitize=fuzzer-no-link)
+  endif()
+endif()

@@ -1,0 +1,29 @@
+// The formats by name, and by the extension of a file.
+#pragma once
+
+#include <string>
+#include <string_view>
+
+#include "formats/format.h"
+
+namespace sketchline::cli {
+
+struct FormatChoice {
+  std::string_view name;
+  MakeFormat make;
+};
+
+inline constexpr std::string_view format_names =
+    "lines, log, nul, csv, tsv, jsonl, pcap, or integers such as u8, i16le and u32be";
+
+/// Fails if there is no such format.
+FormatChoice find_format(std::string_view name);
+
+struct FileName {
+  /// Lines, unless the extension names another.
+  FormatChoice format;
+  bool compressed;
+};
+FileName read_file_name(const std::string& path);
+
+}  // namespace sketchline::cli

@@ -1,0 +1,156 @@
+// Plain lines, web server logs and NUL-separated records. A field's number counts the words of a
+// line, and a name is that of a log's field.
+#include "failure.h"
+#include "formats/format.h"
+#include "formats/log_line.h"
+
+namespace sketchline::cli {
+namespace {
+
+bool is_named(const Field& field) { return field.position == 0 && !field.is_whole(); }
+
+bool starts_as_log(const Feed& feed, Backend backend) {
+  const std::string_view head = feed.head();
+  const std::string_view rest =
+      head.substr(std::min(head.find_first_not_of(" \t\r\n"), head.size()));
+  const std::string line = std::string(rest.substr(0, rest.find('\n'))) + '\n';
+  Splitter splitter(backend);
+  splitter.split(line, LogLine::dialect);
+  return LogLine().read(splitter[0]);
+}
+
+class Lines final : public TextFormat {
+ public:
+  Lines(std::string_view name, Feed& feed, const Reading& reading)
+      : TextFormat(feed, reading, name == "nul" ? '\0' : '\n'),
+        words_{.delimiter = reading.delimiter.value_or(' '), .terminator = terminator_},
+        every_field_(reading.every_field()) {
+    if (name == "nul") shape_ = name;
+    if (every_field_ &&
+        (name == "log" || (!reading.delimiter && starts_as_log(feed, reading.backend)))) {
+      for (const std::string_view part : LogLine::names) fields_.push_back({std::string(part)});
+    }
+    for (const Field& field : fields_) {
+      parts_.push_back(static_cast<LogLine::Part>(find_name(field, LogLine::names)));
+      if (!is_named(field)) continue;
+      has_names_ = true;
+      if (field.name == "0") fail("fields count from 1");
+      if (parts_.back() == LogLine::names.size()) {
+        fail(
+            "{} is read as lines, which have no field '{}'; name a --format such as csv or jsonl, "
+            "or give a number or one of a log's fields: {}",
+            feed.name(), field.name, fmt::join(LogLine::names, ", "));
+      }
+    }
+    const auto is_numbered = [](const Field& field) { return field.position != 0; };
+    if (fields_.empty() || std::any_of(fields_.begin(), fields_.end(), is_numbered))
+      words_.fields = reading.delimiter ? Dialect::Fields::delimited : Dialect::Fields::blanks;
+  }
+
+  void parse(std::string_view block, Rows& rows) const override {
+    auto& [words, pieces] = rows.splitters;
+    Dialect quotes = LogLine::dialect;
+    quotes.terminator = terminator_;
+    if (has_names_) pieces.split(block, quotes);
+    if (!has_names_ || words_.fields != Dialect::Fields::whole) words.split(block, words_);
+    const Splitter& lines = has_names_ ? pieces : words;
+    rows.lines = lines.size();
+    LogLine log;
+    for (std::size_t i = 0; i < lines.size(); ++i) {
+      const std::string_view line = lines[i].text();
+      if (terminator_ == '\n' ? is_empty_row(line, words_.delimiter) : line.size() == 1) continue;
+      if (has_names_ && !log.read(pieces[i])) {
+        if (rows.reject(line, [] { return "the line is not in Common or Combined Log Format"; }))
+          continue;
+        return;
+      }
+      if (!(fields_.empty() ? take_every_word(words[i], rows) : take(line, i, log, rows))) return;
+    }
+    if (every_field_ && has_names_) drop_unused(rows);
+  }
+
+ private:
+  std::string_view without_end(std::string_view text) const {
+    return terminator_ == '\n' ? without_returns(text) : text;
+  }
+
+  /// Blanks at the end of a line start no field.
+  std::size_t count_words(SplitRecord line) const {
+    const bool ends_blank = words_.fields == Dialect::Fields::blanks &&
+                            without_leading_blanks(without_end(line[line.size() - 1])).empty();
+    return line.size() - (ends_blank ? 1 : 0);
+  }
+
+  /// Null if there is none.
+  std::string_view word(SplitRecord line, std::size_t index) const {
+    if (index >= line.size()) return {};
+    const std::string_view text = index + 1 == line.size() ? without_end(line[index]) : line[index];
+    if (words_.fields != Dialect::Fields::blanks) return text;
+    const std::string_view bare = without_leading_blanks(text);
+    return bare.empty() ? std::string_view() : bare;
+  }
+
+  /// Returns whether to go on.
+  bool take(std::string_view line, std::size_t number, const LogLine& log, Rows& rows) const {
+    for (std::size_t i = 0; i < fields_.size(); ++i) {
+      const Field& field = fields_[i];
+      std::string_view text;
+      bool absent = false;
+      if (field.position != 0) {
+        const SplitRecord words = rows.splitters[0][number];
+        text = word(words, field.index_among(field.position < 0 ? count_words(words) : 0));
+        absent = is_null(text);
+      } else if (field.is_whole()) {
+        text = without_end(line.substr(0, line.size() - 1));
+      } else {
+        text = log[parts_[i]];
+        absent = parts_[i] >= LogLine::referrer && !log.is_combined() && !every_field_;
+      }
+      if (absent) {
+        while (i != 0) rows.columns[--i].pop_back();
+        return rows.reject(line,
+                           [&] { return fmt::format("there is no field {}", field.label()); });
+      }
+      rows.columns[i].push_back(text);
+    }
+    rows.records.push_back(line);
+    return true;
+  }
+
+  bool take_every_word(SplitRecord line, Rows& rows) const {
+    const std::size_t count = count_words(line);
+    if (count > max_profiled_fields) return rows.reject(line.text(), too_many_fields);
+    while (rows.columns.size() < count) {
+      rows.columns.emplace_back();
+      rows.names.push_back(std::to_string(rows.columns.size()));
+    }
+    for (std::size_t i = 0; i < count; ++i) rows.columns[i].push_back(word(line, i));
+    rows.records.push_back(line.text());
+    return true;
+  }
+
+  /// A profile of the common format has no referrer and no agent.
+  static void drop_unused(Rows& rows) {
+    const Column& agents = rows.columns[LogLine::agent];
+    if (!std::all_of(agents.begin(), agents.end(), is_null)) return;
+    rows.columns.resize(LogLine::referrer);
+    rows.names.resize(LogLine::referrer);
+  }
+
+  Dialect words_;
+  std::vector<LogLine::Part> parts_;
+  bool every_field_;
+  bool has_names_ = false;
+};
+
+}  // namespace
+
+std::unique_ptr<Format> make_lines(std::string_view name, Feed& feed, const Reading& reading) {
+  // Only a header could give names to delimited fields.
+  const std::vector<Field> fields = reading.fields();
+  if (name == "lines" && reading.delimiter && std::any_of(fields.begin(), fields.end(), is_named))
+    return make_table("csv", feed, reading);
+  return std::make_unique<Lines>(name, feed, reading);
+}
+
+}  // namespace sketchline::cli

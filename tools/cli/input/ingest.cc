@@ -1,0 +1,73 @@
+#include "input/ingest.h"
+
+#include <algorithm>
+
+#include "input/scan.h"
+
+namespace sketchline::cli {
+namespace {
+
+void read_values_for(const Sketch& sketch, Reading& reading) {
+  if (sketch.abilities().quantiles && reading.type != KeyType::text) reading.type = KeyType::value;
+}
+
+void add_to(Grouped& groups, const Records& records) {
+  if (records.weights().empty()) return groups.add(records.groups(), records.keys());
+  groups.add(records.groups(), records.keys(), records.weights());
+}
+
+// Each lane fills a copy while the copies are small. Beyond that they would multiply the memory, so
+// the blocks are still parsed in parallel, but go into one sketch.
+std::uint64_t ingest_groups(Settings settings, Grouped& all) {
+  constexpr std::size_t most_copied_groups = 8192;
+  constexpr std::size_t most_copied_bytes = std::size_t{16} << 20;
+  struct alignas(64) Lane {
+    std::optional<Grouped> copy;
+  };
+  read_values_for(*all.model(), settings.reading);
+  std::vector<Lane> lanes(lanes_for(settings));
+  for (Lane& lane : lanes) lane.copy.emplace(*all.model(), settings.runtime.memory);
+  const auto give_up_copy = [&](Lane& lane) {
+    if (lane.copy) all.merge(*std::exchange(lane.copy, std::nullopt));
+  };
+  const auto add_to_copy = [&](std::size_t index, const Records& records, std::string& /*output*/) {
+    if (lanes[index].copy) add_to(*lanes[index].copy, records);
+  };
+  const auto add_to_all = [&](std::size_t index, const Records& records, std::string& /*output*/) {
+    Lane& lane = lanes[index];
+    if (!lane.copy) return add_to(all, records);
+    if (lane.copy->group_count() > most_copied_groups ||
+        lane.copy->size_bytes() > most_copied_bytes)
+      give_up_copy(lane);
+  };
+  const std::uint64_t missing = scan(settings, {add_to_copy, add_to_all});
+  std::for_each(lanes.begin(), lanes.end(), give_up_copy);
+  return missing;
+}
+
+}  // namespace
+
+ParallelOptions parallel_options(const Settings& settings) {
+  return {.threads = lanes_for(settings), .memory = settings.runtime.memory};
+}
+
+std::uint64_t ingest(Settings settings, const SketchRefs& sketches, bool quiet) {
+  Ingestor ingestor(sketches, parallel_options(settings));
+  settings.threads = ingestor.lanes();
+  for (const Sketch& sketch : sketches) read_values_for(sketch, settings.reading);
+  const auto add = [&](std::size_t lane, const Records& records, std::string& /*output*/) {
+    if (records.weights().empty()) return ingestor.add_on_lane(lane, records.keys());
+    ingestor.add_on_lane(lane, records.keys(), records.weights());
+  };
+  const std::uint64_t missing = scan(settings, {.handle = add, .quiet = quiet});
+  ingestor.flush();
+  return missing;
+}
+
+std::uint64_t ingest_by_group(const Settings& settings, AnySketch& sketch) {
+  if (settings.reading.by.empty()) return ingest(settings, {*sketch});
+  sketch = AnySketch(Grouped(*sketch, settings.runtime.memory));
+  return ingest_groups(settings, *sketch.get_if<Grouped>());
+}
+
+}  // namespace sketchline::cli

@@ -1,0 +1,24 @@
+// Printing a sketch's answers, for the whole or for each of its groups.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "output/views.h"
+
+namespace sketchline::cli {
+
+struct Report {
+  std::vector<std::unique_ptr<View>> views = {};
+  /// Lines of their own before the answers, and the first members of the JSON object.
+  std::vector<Property> properties = {};
+  /// The last members of the JSON object, which have no lines.
+  std::vector<Property> details = {};
+
+  void print(const AnySketch& sketch, const Settings& settings) const;
+};
+
+/// On one line, valid whatever bytes its strings hold, and with no raw control character.
+std::string json_text(const Json& json);
+
+}  // namespace sketchline::cli

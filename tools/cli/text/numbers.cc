@@ -1,0 +1,72 @@
+#include "text/numbers.h"
+
+#include <fast_float/fast_float.h>
+
+#include <charconv>
+#include <cmath>
+
+#include "failure.h"
+#include "text/strings.h"
+
+namespace sketchline::cli {
+namespace {
+
+std::string_view bare(std::string_view text) {
+  text = trimmed(text);
+  return text.substr(text.starts_with('+') && !text.starts_with("+-") ? 1 : 0);
+}
+
+/// Tries to read all of `text` as a `T`. Returns whether it has that form, even if it is too large.
+template <class T>
+bool read_as(std::string_view text, std::optional<Number>& number) {
+  T value{};
+  const auto [end, error] = std::from_chars(text.begin(), text.end(), value);
+  if (error == std::errc::invalid_argument || end != text.end()) return false;
+  if (error == std::errc{}) number = value;
+  return true;
+}
+
+}  // namespace
+
+bool parse_value(std::string_view text, char decimal_mark, double& value) {
+  text = bare(text);
+  const auto [end, error] = fast_float::from_chars_advanced(
+      text.begin(), text.end(), value,
+      fast_float::parse_options(fast_float::chars_format::general, decimal_mark));
+  // An identifier such as 1e999 is too large for a double, and is not infinity.
+  return error == std::errc{} && end == text.end() && !(std::isinf(value) && is_digit(text.back()));
+}
+
+std::optional<Number> parse_number(std::string_view text, char decimal_mark) {
+  const std::string_view digits = bare(text);
+  std::optional<Number> number;
+  const bool is_integer = digits.starts_with('-') ? read_as<std::int64_t>(digits, number)
+                                                  : read_as<std::uint64_t>(digits, number);
+  if (double value = 0; !is_integer && parse_value(text, decimal_mark, value)) return value;
+  return number;
+}
+
+bool is_missing(std::string_view text) {
+  text = trimmed(text);
+  const auto is = [&](std::string_view mark) { return equal_ignoring_case(text, mark); };
+  return text.empty() || text == "-" || is("NA") || is("N/A") || is("null") || text == "\\N";
+}
+
+double parse_real(std::string_view option, std::string_view text) {
+  double value = 0;
+  if (!parse_value(text, '.', value)) fail("{} needs a number, not '{}'", option, text);
+  return value;
+}
+
+std::uint64_t parse_count(std::string_view option, std::string_view text) {
+  if (const auto number = parse_number(text)) {
+    if (const auto* count = std::get_if<std::uint64_t>(&*number)) return *count;
+    const auto* real = std::get_if<double>(&*number);
+    if (real != nullptr && *real >= 0 && *real < 0x1p64 && std::trunc(*real) == *real) {
+      return static_cast<std::uint64_t>(*real);
+    }
+  }
+  fail("{} needs a whole number from 0 to 2^64 - 1, not '{}'", option, text);
+}
+
+}  // namespace sketchline::cli
