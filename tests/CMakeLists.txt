@@ -63,7 +63,7 @@ if(SKETCHLINE_TOOLS)
   add_dependencies(tool_tests sketchline_cli cache_guard join_prefilter log_summary rate_limit)
   target_link_libraries(tool_tests PRIVATE nlohmann_json::nlohmann_json)
   target_compile_definitions(tool_tests PRIVATE SKETCHLINE_DOCS="${PROJECT_SOURCE_DIR}/docs"
-    SKETCHLINE_SANITIZED=$<BOOL:${SKETCHLINE_SANITIZE}>
+    SKETCHLINE_SANITIZE="${SKETCHLINE_SANITIZE}"
     SKETCHLINE_PROGRAMS="${PROJECT_BINARY_DIR}:${PROJECT_BINARY_DIR}/tools")
 endif()
 

@@ -61,7 +61,7 @@ TEST_F(Groups, AreSavedMergedAndShownWhateverTheThreads) {
 }
 
 TEST_F(Groups, AMillionSmallOnesFitIn300Megabytes) {
-  if (SKETCHLINE_SANITIZED) GTEST_SKIP() << "sanitizers multiply the memory";
+  if (*SKETCHLINE_SANITIZE != 0) GTEST_SKIP() << "sanitizers multiply the memory";
   output("for key in 1000 2000 3000; do seq -f \"user%.0f $key\" 1000000; done > rows");
   for (const std::string command : {"distinct", "top", "quantiles -q 0.5"}) {
     const Result result = run("env time -f %M sketchline " + command +

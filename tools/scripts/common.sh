@@ -54,19 +54,28 @@ build_preset() {
   mv "$log.$$" "$log"
 }
 
-# Prints the folder that holds Boost.Bloom and Arrow, installing them from conda-forge if need be.
-# No distribution has them new enough.
-ensure_peers() {
-  local peers=${SKETCHLINE_PEERS:-$PWD/build/peers}
-  if [[ ! -e $peers/include/boost/bloom.hpp || ! -e $peers/include/arrow/acero/bloom_filter.h ]]; then
-    if ! command -v micromamba >/dev/null || [[ -n ${SKETCHLINE_PEERS-} ]]; then
-      echo "The peers need micromamba, or SKETCHLINE_PEERS naming a prefix that has" \
-        "Boost 1.91 and Arrow with Parquet and Acero." >&2
+# Prints a folder that has these packages of conda-forge, installing them if need be.
+# usage: ensure_conda NAME PACKAGE...
+ensure_conda() {
+  local prefix=$PWD/build/$1
+  shift
+  if [[ $(cat "$prefix/.packages" 2>/dev/null) != "$*" ]]; then
+    if ! command -v micromamba >/dev/null; then
+      echo "This needs micromamba, to install $*" >&2
       return 1
     fi
-    echo "Installing Boost and Arrow into $peers" >&2
-    micromamba create --yes --quiet --prefix "$peers" --channel conda-forge \
-      libboost-headers=1.91 libparquet=25 libarrow-acero=25 </dev/null >&2 || return
+    echo "Installing $* into $prefix" >&2
+    micromamba create --yes --quiet --prefix "$prefix" --channel conda-forge "$@" </dev/null >&2 || return
+    echo "$*" >"$prefix/.packages"
   fi
-  echo "$peers"
+  echo "$prefix"
+}
+
+# Prints the folder that holds Boost.Bloom and Arrow. No distribution has them new enough.
+ensure_peers() {
+  if [[ -n ${SKETCHLINE_PEERS-} ]]; then
+    echo "$SKETCHLINE_PEERS"
+  else
+    ensure_conda peers libboost-headers=1.91 libparquet=25 libarrow-acero=25
+  fi
 }

@@ -138,7 +138,8 @@ class Walker {
                                                    bool wanted) {
     if (depth > max_depth) throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
     const std::size_t parent = path_size_;
-    for (auto member : value.get_object().value()) {
+    json::object object = value.get_object();
+    for (auto member : object) {
       const json::raw_json_string key = member.key();
       const bool leads_on = wanted && may_lead_on(key) && enter(member.unescaped_key());
       walk(member.value(), depth, leads_on);
@@ -151,7 +152,8 @@ class Walker {
     if (depth > max_depth) throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
     const std::size_t parent = path_size_;
     std::size_t index = 0;
-    for (auto element : value.get_array().value()) {
+    json::array array = value.get_array();
+    for (auto element : array) {
       walk(element.value(), depth, wanted && enter(std::to_string(index++)));
       path_size_ = parent;
     }

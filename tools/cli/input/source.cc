@@ -53,7 +53,7 @@ Source::Source(const std::string& path, const Reading& reading, bool eager) : fi
 
 void Source::take(Block& block) {
   block.position_.reset();
-  block.long_text_ = std::string();
+  std::string().swap(block.long_text_);
   if (std::exchange(at_start_, false)) {
     const std::string_view head = feed_->head();
     std::copy(head.begin(), head.end(), block.resize_piece(head.size()).begin());

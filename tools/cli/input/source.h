@@ -5,7 +5,6 @@
 #include <optional>
 #include <string>
 #include <string_view>
-#include <vector>
 
 #include "formats/format.h"
 #include "input/bytes.h"
@@ -30,7 +29,7 @@ class Block {
 
   std::span<char> resize_piece(std::size_t size);
 
-  std::vector<char> buffer_;
+  std::string buffer_;
   std::span<char> piece_;
   /// Where in the file the piece is, if it has yet to be read.
   std::optional<std::uint64_t> position_;
