@@ -9,8 +9,10 @@ add_library(sketchline
   src/bloom/scalable_bloom.cc
   src/bloom/sizing.cc
   src/bloom/table.cc
+  src/concurrent/concurrent.cc
   src/core/backend.cc
   src/core/fail.cc
+  src/core/lookups.cc
   src/core/memory.cc
   src/core/sketch.cc
   src/core/statistics.cc
@@ -26,10 +28,12 @@ add_library(sketchline
   src/distinct/hyper_log_log.cc
   src/format/codec.cc
   src/format/files.cc
+  src/format/in_place.cc
   src/grouped/group.cc
   src/grouped/grouped.cc
   src/grouped/groups.cc
   src/grouped/key_list.cc
+  src/keys/arrow.cc
   src/keys/hasher.cc
   src/keys/keys.cc
   src/keys/rows.cc

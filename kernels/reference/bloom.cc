@@ -94,14 +94,33 @@ bool remove_one(const BloomShape& shape, void* table, std::uint64_t hash) {
   return true;
 }
 
+void prefetch(const BloomShape& /*shape*/, const void* /*table*/, Hashes /*hashes*/) {}
+
+void add_shared(const BloomShape& shape, void* table, Hashes hashes) {
+  for (const std::uint64_t hash : hashes) {
+    for_each_bit(shape, hash, [&](std::uint64_t bit) {
+      shared<std::uint64_t>(table, bit / 64) |= std::uint64_t{1} << (bit % 64);
+    });
+  }
+}
+
+void contains_shared(const BloomShape& shape, const void* table, Hashes hashes, std::uint8_t* found) {
+  for (std::size_t i = 0; i < hashes.size(); ++i) {
+    found[i] = 1;
+    for_each_bit(shape, hashes[i], [&](std::uint64_t bit) {
+      if ((shared<std::uint64_t>(table, bit / 64) >> (bit % 64)) % 2 == 0) found[i] = 0;
+    });
+  }
+}
+
 const BloomOps& select(const BloomShape& /*shape*/) {
   static constexpr BloomOps ops{add_one,    contains_one, add,       add_within,
-                                add_if_new, contains,     remove_one};
+                                add_if_new, contains,     remove_one, prefetch, add_shared, contains_shared};
   return ops;
 }
 
 void unite(std::span<std::uint64_t> words, const std::uint64_t* other) {
-  for (std::size_t i = 0; i < words.size(); ++i) words[i] |= other[i];
+  for (std::size_t i = 0; i < words.size(); ++i) words[i] |= load<std::uint64_t>(other, i);
 }
 
 void unite_counters(std::span<std::uint64_t> words, const std::uint64_t* other) {
@@ -112,7 +131,7 @@ void unite_counters(std::span<std::uint64_t> words, const std::uint64_t* other) 
 }
 
 void intersect(std::span<std::uint64_t> words, const std::uint64_t* other) {
-  for (std::size_t i = 0; i < words.size(); ++i) words[i] &= other[i];
+  for (std::size_t i = 0; i < words.size(); ++i) words[i] &= load<std::uint64_t>(other, i);
 }
 
 BloomFill fill(const void* table, std::uint32_t lane_bits, Range blocks) {

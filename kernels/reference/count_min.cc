@@ -29,9 +29,8 @@ struct Table {
 
   static std::uint64_t estimate_one(const CountMinShape& shape, const void* table,
                                     std::uint64_t hash) {
-    const auto* counters = static_cast<const Counter*>(table);
     Counter least = limit;
-    for_each_counter(shape, hash, [&](std::uint64_t at) { least = std::min(least, counters[at]); });
+    for_each_counter(shape, hash, [&](std::uint64_t at) { least = std::min(least, load<Counter>(table, at)); });
     return least;
   }
 
@@ -92,6 +91,25 @@ struct Table {
     return hashes.size();
   }
 
+  static void prefetch(const CountMinShape& /*shape*/, const void* /*table*/, Hashes /*hashes*/) {}
+
+  static void add_shared(const CountMinShape& shape, void* table, Hashes hashes, const std::uint64_t* weights) {
+    for (std::size_t i = 0; i < hashes.size(); ++i) {
+      for_each_counter(shape, hashes[i], [&](std::uint64_t at) {
+        shared<Counter>(table, at) += static_cast<Counter>(weights != nullptr ? weights[i] : 1);
+      });
+    }
+  }
+
+  static void estimate_shared(const CountMinShape& shape, const void* table, Hashes hashes, std::uint64_t* counts) {
+    for (std::size_t i = 0; i < hashes.size(); ++i) {
+      counts[i] = limit;
+      for_each_counter(shape, hashes[i], [&](std::uint64_t at) {
+        counts[i] = std::min<std::uint64_t>(counts[i], shared<Counter>(table, at));
+      });
+    }
+  }
+
   static constexpr CountMinOps ops{
       .conservative = {add_conservative, add<add_conservative>, add_and_estimate<add_conservative>},
       .conservative_unchecked = {add_conservative, add<add_conservative>,
@@ -100,6 +118,9 @@ struct Table {
       .add_within = add<add_plain_within, Range>,
       .estimate_one = estimate_one,
       .estimate = estimate,
+      .prefetch = prefetch,
+      .add_shared = add_shared,
+      .estimate_shared = estimate_shared,
   };
 };
 
@@ -109,14 +130,14 @@ const CountMinOps& select(const CountMinShape& /*shape*/, bool wide) {
 
 bool sums_fit(const std::uint32_t* counters, const std::uint32_t* other, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
-    if (std::uint64_t{counters[i]} + other[i] > Table<std::uint32_t>::limit) return false;
+    if (std::uint64_t{counters[i]} + load<std::uint32_t>(other, i) > Table<std::uint32_t>::limit) return false;
   }
   return true;
 }
 
 template <class Counter, class Other>
 void sum(Counter* counters, const Other* other, std::size_t count) {
-  for (std::size_t i = 0; i < count; ++i) counters[i] += other[i];
+  for (std::size_t i = 0; i < count; ++i) counters[i] += load<Other>(other, i);
 }
 
 }  // namespace

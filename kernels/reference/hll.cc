@@ -18,6 +18,15 @@ void add(std::uint8_t* registers, unsigned precision, unsigned /*floor*/, Hashes
   }
 }
 
+void add_shared(std::uint8_t* registers, unsigned precision, unsigned /*floor*/, Hashes hashes) {
+  for (const std::uint64_t hash : hashes) {
+    const auto target = shared<std::uint8_t>(registers, hash >> (64 - precision));
+    std::uint8_t held = target;
+    while (!target.compare_exchange_weak(held, std::max(held, rank_of(hash, precision)))) {
+    }
+  }
+}
+
 SparseProgress add_sparse(std::span<std::uint32_t> slots, std::size_t room, Hashes hashes) {
   std::size_t added = 0;
   for (std::size_t i = 0; i < hashes.size(); ++i) {
@@ -43,9 +52,9 @@ unsigned smallest(std::span<const std::uint8_t> registers) {
   return *std::min_element(registers.begin(), registers.end());
 }
 
-HllSummary summarise(const std::uint8_t* registers, unsigned precision) {
+HllSummary summarise(std::span<const std::uint8_t> registers, unsigned precision) {
   HllSummary summary;
-  for (const unsigned rank : std::span(registers, std::size_t{1} << precision)) {
+  for (const unsigned rank : registers) {
     if (rank == 0) ++summary.empty;
     if (rank == hll_max_rank(precision)) ++summary.saturated;
     summary.octaves[rank / 8] += 128U >> (rank % 8);
@@ -55,6 +64,6 @@ HllSummary summarise(const std::uint8_t* registers, unsigned precision) {
 
 }  // namespace
 
-constexpr HllKernels hll_kernels{add, add_sparse, merge, smallest, summarise};
+constexpr HllKernels hll_kernels{add, add_sparse, merge, smallest, summarise, add_shared};
 
 }  // namespace sketchline::kernels::reference

@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "sketchline/kernels/kernels.h"
+#include "sketchline/kernels/memory.h"
 
 namespace sketchline::kernels::reference {
 

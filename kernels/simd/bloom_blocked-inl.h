@@ -22,6 +22,12 @@
 HWY_BEFORE_NAMESPACE();
 namespace sketchline::kernels::HWY_NAMESPACE::blocked {
 
+template <class Cells>
+HWY_INLINE void prefetch_block(const void* block, bool may_straddle) {
+  prefetch(block);
+  if (may_straddle) prefetch(static_cast<const char*>(block) + sizeof(Cells) - 1);
+}
+
 /// Where the keys of a chunk fall in one segment.
 template <class Cells>
 class Probes {
@@ -61,8 +67,9 @@ class Probes {
     using Target = std::conditional_t<std::is_const_v<Table>, const Cells, Cells>;
     Byte* const segment = static_cast<Byte*>(table) + first_byte_;
     const Word* const hashes = hashes_;
+    const bool straddles = !is_line_aligned(table);
     visit_all(
-        count_, ahead_, [&](std::size_t i) HWY_ATTR { prefetch(segment + offsets_[i]); },
+        count_, ahead_, [&](std::size_t i) HWY_ATTR { prefetch_block<Cells>(segment + offsets_[i], straddles); },
         [&](std::size_t i) HWY_ATTR {
           visit(i, *reinterpret_cast<Target*>(segment + offsets_[i]),
                 static_cast<Pattern>(hashes[i]));
@@ -204,8 +211,36 @@ class Filter {
                      });
   }
 
-  static constexpr BloomOps ops{add_one,    contains_one, add,       add_within,
-                                add_if_new, contains,     remove_one};
+  static void prefetch_keys(const BloomShape& shape, const void* table, Hashes hashes) {
+    for (const Word hash : hashes) {
+      visit_key(shape, static_cast<const Cells*>(table), hash, [&](const Cells& block, Pattern) HWY_ATTR {
+        prefetch_block<Cells>(&block, !is_line_aligned(table));
+      });
+    }
+  }
+
+  static void add_shared(const BloomShape& shape, void* table, Hashes hashes) {
+    for_each_segment(shape, 0, hashes, [=](const Probes<Cells>& probes) HWY_ATTR {
+      probes.visit(table, [](std::size_t, Cells& block, Pattern pattern) HWY_ATTR {
+        // One branch for the whole key is predicted far better than one for each word.
+        if (block.has_shared(pattern)) return;
+        Cells::for_each_word_of(pattern, [&](std::size_t word, Word bits) HWY_ATTR {
+          shared<Word>(&block, word).fetch_or(bits, std::memory_order_relaxed);
+        });
+      });
+    });
+  }
+
+  static void contains_shared(const BloomShape& shape, const void* table, Hashes hashes, std::uint8_t* found) {
+    std::fill_n(found, hashes.size(), 1);
+    for_each_segment(shape, 0, hashes, [=](const Probes<Cells>& probes) HWY_ATTR {
+      probes.visit(table, [found](std::size_t i, const Cells& block, Pattern pattern) HWY_ATTR {
+        found[i] &= static_cast<std::uint8_t>(block.has_shared(pattern));
+      });
+    });
+  }
+
+  static constexpr BloomOps ops{add_one, contains_one, add, add_within, add_if_new, contains, remove_one, prefetch_keys, add_shared, contains_shared};
 };
 
 template <class Cells>
@@ -220,7 +255,8 @@ BloomFill fill(const void* table, Range blocks) {
   for (std::size_t i = blocks.begin; i < blocks.end; ++i) {
     Word patterns = 1;
     HWY_UNROLL(8)
-    for (const Word lane : static_cast<const Cells*>(table)[i].lanes) {
+    for (std::size_t index = 0; index < bloom_block_probes; ++index) {
+      const Word lane = static_cast<const Cells*>(table)[i].lane(index);
       result.set_bits += Cells::cells_in_use(lane);
       patterns *= Cells::cells_in_use(lane);
     }

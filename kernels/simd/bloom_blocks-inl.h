@@ -49,8 +49,8 @@ struct Block {
   HWY_INLINE void update(Pattern pattern, Change change) {
     const Tag d;
     for (std::size_t first = 0; first < bloom_block_probes; first += hn::Lanes(d)) {
-      StoreU(change(LoadU(d, lanes.data() + first), ones_of(pattern, first)), d,
-             lanes.data() + first);
+      StoreU(change(LoadU(d, lanes() + first), ones_of(pattern, first)), d,
+             lanes() + first);
     }
   }
 
@@ -77,17 +77,17 @@ struct Block {
       auto empty = hn::FirstN(d, 0);
       for (std::size_t first = 0; first < bloom_block_probes; first += hn::Lanes(d)) {
         empty = hn::Or(
-            empty, hn::Eq(And(LoadU(d, lanes.data() + first), cells_of(ones_of(pattern, first))),
+            empty, hn::Eq(And(LoadU(d, lanes() + first), cells_of(ones_of(pattern, first))),
                           hn::Zero(d)));
       }
       return hn::Not(empty);
     } else if constexpr (hn::MaxLanes(Tag()) == bloom_block_probes && !HWY_HAVE_SCALABLE) {
-      return hn::TestBit(LoadU(d, lanes.data()), ones_of(pattern, 0));
+      return hn::TestBit(LoadU(d, lanes()), ones_of(pattern, 0));
     } else {
-      auto missing = hn::AndNot(LoadU(d, lanes.data()), ones_of(pattern, 0));
+      auto missing = hn::AndNot(LoadU(d, lanes()), ones_of(pattern, 0));
       for (std::size_t first = hn::Lanes(d); first < bloom_block_probes; first += hn::Lanes(d)) {
         missing =
-            hn::Or(missing, hn::AndNot(LoadU(d, lanes.data() + first), ones_of(pattern, first)));
+            hn::Or(missing, hn::AndNot(LoadU(d, lanes() + first), ones_of(pattern, first)));
       }
       return hn::Eq(missing, hn::Zero(d));
     }
@@ -101,7 +101,32 @@ struct Block {
     return hwy::PopCount(lane);
   }
 
-  std::array<Lane, bloom_block_probes> lanes;
+  /// Calls `use(word, bits)` with the pattern's bits in each word of the block.
+  template <class Use>
+  HWY_INLINE static void for_each_word_of(Pattern pattern, Use use) {
+    const Tag d;
+    alignas(64) std::array<Lane, bloom_block_probes> ones;
+    for (std::size_t first = 0; first < bloom_block_probes; first += hn::Lanes(d))
+      hn::Store(ones_of(pattern, first), d, &ones[first]);
+    HWY_UNROLL(8)
+    for (std::size_t word = 0; word < sizeof(Lane); ++word) use(word, load<Word>(ones.data(), word));
+  }
+
+  /// Like `has`, beside threads that set bits.
+  HWY_INLINE bool has_shared(Pattern pattern) const {
+    Word missing = 0;
+    for_each_word_of(pattern, [&](std::size_t word, Word bits) HWY_ATTR {
+      missing |= bits & ~shared<Word>(this, word).load(std::memory_order_relaxed);
+    });
+    return missing == 0;
+  }
+
+  HWY_INLINE Lane* lanes() { return reinterpret_cast<Lane*>(bytes.data()); }
+  HWY_INLINE const Lane* lanes() const { return reinterpret_cast<const Lane*>(bytes.data()); }
+  HWY_INLINE Word lane(std::size_t index) const { return load<Lane>(bytes.data(), index); }
+
+  /// Bytes, because a table that is only read may lie at any address.
+  std::array<std::byte, bloom_block_probes * sizeof(Lane)> bytes;
 };
 
 using NarrowBlock = Block<std::uint32_t, 1>;

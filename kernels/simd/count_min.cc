@@ -79,23 +79,28 @@ class Table {
     return hashes.size();
   }
 
+  HWY_INLINE static void fetch(const Counter* counters, Positions at, std::size_t depth) {
+    // Sixteen counters take two cache lines if they have 64 bits, or if the table is not aligned.
+    const bool share_lines = Blocked && sizeof(Counter) == 4 && is_line_aligned(counters);
+    for (std::size_t row = 0; row < depth; row += rows_per_line) {
+      prefetch(counters + at[row]);
+      if (Blocked && !share_lines) prefetch(counters + at[row + 1]);
+    }
+  }
+
   /// Calls `visit(key, positions)` for each key until it returns false.
   template <class Visit>
   HWY_INLINE static std::size_t visit_keys(const CountMinShape& shape, const Counter* counters,
                                            Hashes hashes, Visit visit) {
     const std::size_t depth = depth_of(shape);
     const std::size_t ahead = lookahead(shape.counters() * sizeof(Counter), depth / rows_per_line);
-    // Sixteen 64-bit counters take two cache lines.
-    constexpr std::size_t fetch_step = sizeof(Counter) == 4 ? rows_per_line : 1;
     return for_each_tile(
         shape, hashes,
         [&](std::size_t first, std::size_t count, const Word* at, std::size_t stride) HWY_ATTR {
           return visit_while(
               count, ahead,
               [&](std::size_t i) HWY_ATTR {
-                for (std::size_t row = 0; row < depth; row += fetch_step) {
-                  prefetch(counters + at[row * stride + i]);
-                }
+                fetch(counters, {at + i, stride}, depth);
               },
               [&](std::size_t i) HWY_ATTR {
                 return visit(first + i, Positions{at + i, stride});
@@ -255,7 +260,34 @@ class Table {
     });
   }
 
+  static void prefetch_keys(const CountMinShape& shape, const void* table, Hashes hashes) {
+    for (const Word hash : hashes) {
+      visit_key(shape, hash, [&](Positions at) HWY_ATTR { fetch(static_cast<const Counter*>(table), at, depth_of(shape)); });
+    }
+  }
+
  public:
+  // Releasing, so that a reader who sees a counter also sees the total that was raised before it.
+  static void add_shared(const CountMinShape& shape, void* table, Hashes hashes, const Word* weights) {
+    const std::size_t depth = depth_of(shape);
+    visit_keys(shape, static_cast<Counter*>(table), hashes, [=](std::size_t key, Positions at) HWY_ATTR {
+      for (std::size_t row = 0; row < depth; ++row)
+        shared<Word>(table, at[row]).fetch_add(weights != nullptr ? weights[key] : 1, std::memory_order_release);
+      return true;
+    });
+  }
+
+  static void estimate_shared(const CountMinShape& shape, const void* table, Hashes hashes, Word* counts) {
+    const std::size_t depth = depth_of(shape);
+    visit_keys(shape, static_cast<const Counter*>(table), hashes, [=](std::size_t key, Positions at) HWY_ATTR {
+      Word count = std::numeric_limits<Word>::max();
+      for (std::size_t row = 0; row < depth; ++row)
+        count = std::min(count, shared<Word>(table, at[row]).load(std::memory_order_relaxed));
+      counts[key] = count;
+      return true;
+    });
+  }
+
   // For wide counters the check compiles to nothing, so one instance serves both.
   static constexpr CountMinOps ops{
       .conservative = {add_one<true>, add<true>, add_and_estimate<true>},
@@ -265,6 +297,9 @@ class Table {
       .add_within = add_within,
       .estimate_one = estimate_one,
       .estimate = estimate,
+      .prefetch = prefetch_keys,
+      .add_shared = Table<Word, Blocked, Depth>::add_shared,
+      .estimate_shared = Table<Word, Blocked, Depth>::estimate_shared,
   };
 };
 

@@ -23,6 +23,10 @@ void add(std::uint8_t* registers, unsigned precision, unsigned floor, Hashes has
                       [=](Word hash) HWY_ATTR { hll_raise(registers, precision, hash); });
 }
 
+void add_shared(std::uint8_t* registers, unsigned precision, unsigned floor, Hashes hashes) {
+  for_each_with_zeros(hashes, floor, [=](Word hash) HWY_ATTR { hll_raise_shared(registers, precision, hash); });
+}
+
 HWY_INLINE bool bucket_has(const std::uint32_t* bucket, std::uint32_t value) {
   const LineTag<std::uint32_t> d;
   auto matches = hn::Eq(LoadU(d, bucket), Set(d, value));
@@ -125,10 +129,9 @@ Word weigh(std::span<const std::uint8_t> registers, unsigned base, const RankWei
 }
 
 // Ranks span about 20 values, so a pass for each octave in use beats a histogram many times over.
-HllSummary summarise(const std::uint8_t* data, unsigned precision) {
+HllSummary summarise(std::span<const std::uint8_t> registers, unsigned precision) {
   alignas(16) static constexpr RankWeights halving{128, 64, 32, 16, 8, 4, 2, 1};
   alignas(16) static constexpr RankWeights only_base{1};
-  const std::span registers(data, std::size_t{1} << precision);
   const auto [least, most] = extremes(registers);
   HllSummary summary;
   if (least == 0) summary.empty = weigh(registers, 0, only_base);
@@ -141,7 +144,7 @@ HllSummary summarise(const std::uint8_t* data, unsigned precision) {
 
 }  // namespace
 
-extern constexpr HllKernels hll_kernels{add, add_sparse, merge, smallest, summarise};
+extern constexpr HllKernels hll_kernels{add, add_sparse, merge, smallest, summarise, add_shared};
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -23,6 +23,10 @@ HWY_INLINE void prefetch(const void* address) {
   asm volatile("");
 }
 
+HWY_INLINE bool is_line_aligned(const void* address) {
+  return reinterpret_cast<std::uintptr_t>(address) % 64 == 0;
+}
+
 /// Asks for keys beyond this chunk, so that they arrive while the sketch works on it.
 HWY_INLINE void prefetch_later_keys(const void* keys) {
   // The address may lie past the batch. A prefetch never faults, but a pointer may not go there.

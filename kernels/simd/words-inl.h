@@ -16,6 +16,7 @@
 
 #include "sketchline/kernels/chunk.h"
 #include "sketchline/kernels/key_hash.h"
+#include "sketchline/kernels/memory.h"
 
 HWY_BEFORE_NAMESPACE();
 namespace sketchline::kernels::HWY_NAMESPACE {

@@ -54,11 +54,32 @@ class AnySketch {
 
   void add(const Keys& keys) { sketch_->add_batch(keys, nullptr); }
   void add(const Keys& keys, Weights weights);
+  void add(const Key& key) { sketch_->add_key(key, 1); }
+  void add(const Key& key, Weight weight);
   void merge(const AnySketch& other) { sketch_->merge_sketch(*other); }
 
   /// Writes one answer for each row: 1 or 0 from a filter, an estimated count from a counter.
   /// Throws if the sketch is not empty but has never held keys of these kinds.
   void query(const Keys& keys, std::span<std::uint64_t> answers) const;
+  std::uint64_t query(const Key& key) const {
+    if (!key.kind().overlaps(sketch_->key_kinds())) [[unlikely]] require_held(key.kind());
+    return sketch_->answer_key(key);
+  }
+
+  /// For filters, as in `FilterOf`. They throw as `query` does.
+  void contains(const Keys& keys, std::span<std::uint8_t> found) const { as_filter(keys).find_each(keys, found); }
+  void contains_bitmap(const Keys& keys, std::span<std::uint8_t> bitmap) const { as_filter(keys).find_bits(keys, bitmap); }
+  std::size_t select(const Keys& keys, std::span<std::uint32_t> rows) const { return as_filter(keys).find_rows(keys, rows); }
+
+  /// As in `CuckooFilter` and `CountingBloom`.
+  void remove(const Keys& keys, std::span<std::uint8_t> removed) {
+    require_held(keys.kinds());
+    sketch_->remove_batch(keys, removed);
+  }
+
+  /// As in `SlidingWindow` and `RateLimiter`. Empty `costs` are 1 each.
+  void advance_to(std::uint64_t time) { sketch_->set_time(time); }
+  void allow(std::uint64_t time, const Keys& keys, Weights costs, std::span<std::uint8_t> admitted);
 
   /// The estimated number of different keys.
   Bounds distinct(double confidence = default_confidence) const {
@@ -87,6 +108,10 @@ class AnySketch {
   friend struct detail::Access;
 
   explicit AnySketch(std::unique_ptr<Sketch> sketch) noexcept : sketch_(std::move(sketch)) {}
+
+  void require_held(KeyKinds asked) const;
+  void require_weights() const;
+  const Sketch& as_filter(const Keys& keys) const;
 
   std::unique_ptr<Sketch> sketch_;
 };

@@ -7,7 +7,7 @@
 
 #include "sketchline/detail/buffer.h"
 #include "sketchline/layout.h"
-#include "sketchline/sketch.h"
+#include "sketchline/filter.h"
 
 namespace sketchline {
 
@@ -15,7 +15,7 @@ namespace sketchline {
 /// it was. Its bytes do not depend on the order of adds or merges. Adds never allocate.
 ///
 /// `merge` is the union, and needs filters of the same shape.
-class BloomFilter final : public SketchOf<BloomFilter> {
+class BloomFilter final : public FilterOf<BloomFilter> {
  public:
   /// Give `capacity`, or else `bits` and `probes`.
   struct Options {
@@ -41,9 +41,14 @@ class BloomFilter final : public SketchOf<BloomFilter> {
   BloomFilter& operator=(BloomFilter&&) noexcept = default;
   ~BloomFilter() override = default;
 
-  void add(const Key& key) noexcept {
-    record(key.kind());
-    ops_->add_one(shape_, words(), hash_of(key));
+  /// The memory that a filter with these options takes.
+  static std::size_t bytes_for(const Options& options);
+
+  void add(const Key& key) noexcept { add(hasher().prepare(key)); }
+  void add(const HashedKey& key) {
+    const std::uint64_t hash = hasher().bits_of(key);
+    record(key.kind);
+    ops_->add_one(shape_, words(), hash);
   }
   void add(const Keys& keys) { add_batch(keys, nullptr); }
 
@@ -59,9 +64,8 @@ class BloomFilter final : public SketchOf<BloomFilter> {
     return ops_->contains_one(shape_, words(), hash_of(key));
   }
 
-  /// Writes 1 to `found[i]` if `keys[i]` may have been added, 0 if it certainly was not.
-  /// Null keys give 0.
-  void contains(const Keys& keys, std::span<std::uint8_t> found) const;
+  bool contains(const HashedKey& key) const { return ops_->contains_one(shape_, words(), hasher().bits_of(key)); }
+  using FilterOf::contains;
 
   /// Keeps every key that both filters hold. It has the same needs as `merge`.
   void intersect(const BloomFilter& other);
@@ -98,11 +102,12 @@ class BloomFilter final : public SketchOf<BloomFilter> {
   };
 
  private:
+  friend class ConcurrentBloomFilter;
   friend class CountingBloom;
   friend class ScalableBloom;
 
-  BloomFilter(const Plan& plan, std::uint64_t seed, const Runtime& runtime,
-              std::span<const std::byte> state = {});
+  BloomFilter(const Plan& plan, std::uint64_t seed, const Runtime& runtime);
+ BloomFilter(const Plan& plan, std::uint64_t seed, Backend backend, detail::Buffer table);
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
   static BloomFilter decode_cells(detail::Decoder& in, bool counting);
 
@@ -113,14 +118,13 @@ class BloomFilter final : public SketchOf<BloomFilter> {
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
   detail::Sharing sharing() const noexcept override;
-  void answer(const Keys& keys, std::span<std::uint64_t> answers) const override;
+  void find(kernels::Hashes hashes, std::uint8_t* found) const override;
+  void fetch(kernels::Hashes hashes) const noexcept override { ops_->prefetch(shape_, words(), hashes); }
   Bounds distinct(double confidence) const override { return bounds(confidence); }
   std::optional<std::uint64_t> sized_for() const noexcept override { return capacity(); }
   std::size_t add_part(kernels::Hashes hashes, const std::uint64_t* weights,
                        detail::Part part) override;
 
-  template <class Answer>
-  void look_up(const Keys& keys, std::span<Answer> answers) const;
   /// Throws unless the shapes agree, and settles what the combined filter is sized for.
   void join_plans(const BloomFilter& other);
   std::uint64_t* words() noexcept { return table_.data<std::uint64_t>(); }

@@ -13,7 +13,7 @@ namespace sketchline {
 ///
 /// **Remove only keys that were added:** removing another that happens to look present takes counts
 /// from other keys. Adds never allocate. `merge` needs the same shape.
-class CountingBloom final : public SketchOf<CountingBloom> {
+class CountingBloom final : public FilterOf<CountingBloom> {
  public:
   struct Options {
     /// The number of different keys at one time up to which the rate holds.
@@ -43,10 +43,7 @@ class CountingBloom final : public SketchOf<CountingBloom> {
   void remove(const Keys& keys, std::span<std::uint8_t> removed);
 
   bool contains(const Key& key) const noexcept { return cells_.contains(key); }
-  /// Writes 1 to `found[i]` if `keys[i]` may be there, 0 if it certainly is not. Null keys give 0.
-  void contains(const Keys& keys, std::span<std::uint8_t> found) const {
-    cells_.contains(keys, found);
-  }
+  using FilterOf::contains;
 
   /// The estimated number of different keys, and the rate that the present counters give.
   double estimate() const noexcept { return cells_.estimate(); }
@@ -61,7 +58,7 @@ class CountingBloom final : public SketchOf<CountingBloom> {
 
  private:
   explicit CountingBloom(BloomFilter cells)
-      : SketchOf(cells.seed(), cells.backend()), cells_(std::move(cells)) {}
+      : FilterOf(cells.seed(), cells.backend()), cells_(std::move(cells)) {}
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
 
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
@@ -71,10 +68,9 @@ class CountingBloom final : public SketchOf<CountingBloom> {
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
   detail::Sharing sharing() const noexcept override;
-  void answer(const Keys& keys, std::span<std::uint64_t> answers) const override {
-    cells_.answer(keys, answers);
-  }
-  Bounds distinct(double confidence) const override { return bounds(confidence); }
+  void find(kernels::Hashes hashes, std::uint8_t* found) const override { cells_.find(hashes, found); }
+ void fetch(kernels::Hashes hashes) const noexcept override { cells_.fetch(hashes); }
+Bounds distinct(double confidence) const override { return bounds(confidence); }
   std::optional<std::uint64_t> sized_for() const noexcept override { return capacity(); }
   std::size_t add_part(kernels::Hashes hashes, const std::uint64_t* weights,
                        detail::Part part) override {

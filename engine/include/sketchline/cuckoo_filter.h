@@ -5,7 +5,7 @@
 #include <span>
 
 #include "sketchline/detail/buffer.h"
-#include "sketchline/sketch.h"
+#include "sketchline/filter.h"
 
 namespace sketchline {
 
@@ -15,7 +15,7 @@ namespace sketchline {
 /// Every add stores a copy, and a key has room for at most 8. **Remove only keys that were added:**
 /// removing another may take out a different key with the same fingerprint.
 /// `merge` needs the same shape, and room for the keys of both.
-class CuckooFilter final : public SketchOf<CuckooFilter> {
+class CuckooFilter final : public FilterOf<CuckooFilter> {
  public:
   struct Options {
     /// The number of different keys that fit. A few per cent more usually do.
@@ -46,8 +46,7 @@ class CuckooFilter final : public SketchOf<CuckooFilter> {
   void remove(const Keys& keys, std::span<std::uint8_t> removed);
 
   bool contains(const Key& key) const noexcept { return count(key) != 0; }
-  /// Writes 1 to `found[i]` if `keys[i]` may be there, 0 if it certainly is not. Null keys give 0.
-  void contains(const Keys& keys, std::span<std::uint8_t> found) const;
+  using FilterOf::contains;
 
   /// The copies of `key`. It may be too high, but never too low.
   unsigned count(const Key& key) const noexcept;
@@ -76,11 +75,9 @@ class CuckooFilter final : public SketchOf<CuckooFilter> {
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
   detail::Sharing sharing() const noexcept override;
-  void answer(const Keys& keys, std::span<std::uint64_t> answers) const override;
+  void find(kernels::Hashes hashes, std::uint8_t* found) const override;
   std::optional<std::uint64_t> sized_for() const noexcept override { return capacity_; }
 
-  template <class Answer>
-  void look_up(const Keys& keys, std::span<Answer> answers) const;
   bool add_hash(std::uint64_t hash) noexcept;
   bool remove_hash(std::uint64_t hash) noexcept;
 

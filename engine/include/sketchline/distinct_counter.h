@@ -17,14 +17,15 @@ class DistinctCounter : public SketchOf<Self> {
   static constexpr int min_precision = 4;
   static constexpr int max_precision = 21;
 
-  void add(const Key& key) {
-    this->record(key.kind());
-    const std::uint64_t hash = this->hash_of(key);
+  void add(const Key& key) { add(this->hasher().prepare(key)); }
+  void add(const HashedKey& key) {
+    const std::uint64_t hash = this->hasher().bits_of(key);
     if (dense_) [[likely]] {
       Self::raise(table_.data<typename Self::Register>(), precision_, hash);
     } else {
       add_hash(hash);
     }
+    this->record(key.kind);
   }
 
   /// Null keys are skipped. If there is no memory to grow, the keys before that point are counted.
@@ -44,12 +45,17 @@ class DistinctCounter : public SketchOf<Self> {
 
  protected:
   DistinctCounter(int precision, bool dense, std::uint64_t seed, const Runtime& runtime);
+  DistinctCounter(const DistinctCounter& other);
+  DistinctCounter(DistinctCounter&&) noexcept = default;
+  DistinctCounter& operator=(DistinctCounter&&) noexcept = default;
 
   static std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
                                         const Runtime& runtime);
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
 
  private:
+  friend class ConcurrentHyperLogLog;
+
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const final;
   void add_batch(const Keys& keys, const std::uint64_t* weights) final;
   void merge_state(const Sketch& same_kind) final;
@@ -58,7 +64,10 @@ class DistinctCounter : public SketchOf<Self> {
   std::vector<Property> properties() const final;
   detail::Sharing sharing() const noexcept final;
   Bounds distinct(double confidence) const final { return bounds(confidence); }
+  void fetch(kernels::Hashes hashes) const noexcept final;
 
+  /// Fills an empty sketch from the state in a file.
+  void restore(std::span<const std::byte> state);
   void add_hash(std::uint64_t hash);
   /// Returns how many hashes the sparse table had room for.
   std::size_t add_coupons(kernels::Hashes hashes) noexcept;
@@ -76,6 +85,8 @@ class DistinctCounter : public SketchOf<Self> {
   std::uint8_t precision_;
   bool starts_dense_;
   bool dense_;
+  /// In a view, the table is the state as a file has it.
+  bool stored_ = false;
 };
 
 }  // namespace sketchline

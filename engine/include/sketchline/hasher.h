@@ -20,6 +20,13 @@ struct Hash {
   bool operator==(const Hash&) const = default;
 };
 
+/// One key that was hashed ahead of its use. A sketch with another seed refuses it.
+struct HashedKey {
+  Hash hash;
+  std::uint64_t seed;
+  KeyKinds kind;
+};
+
 /// The hash function of every sketch with a given seed. Never allocates; safe from any thread.
 class Hasher {
  public:
@@ -30,6 +37,8 @@ class Hasher {
     return {key.is_number() ? kernels::hash_number(key.number(), salts_)
                             : kernels::hash_bytes(key.text(), salts_.seed)};
   }
+
+  [[gnu::always_inline]] HashedKey prepare(const Key& key) const noexcept { return {hash(key), seed(), key.kind()}; }
 
   /// Writes a hash for each row to `hashes`, and returns `keys` with them attached, so that
   /// sketches with this seed need not hash again. The result borrows both arguments.
@@ -47,6 +56,12 @@ class Hasher {
     const detail::KeyColumn& column = keys.column();
     if (column.layout == detail::KeyColumn::Layout::hashes_only && column.seed != seed())
       refuse_seed();
+  }
+
+  /// For the library's own use.
+  std::uint64_t bits_of(const HashedKey& key) const {
+    if (key.seed != seed()) [[unlikely]] refuse_seed();
+    return key.hash.bits;
   }
 
   /// For the library's own use: the hashes of at most `kernels::max_chunk` rows from `first` on.

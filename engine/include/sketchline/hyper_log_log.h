@@ -29,6 +29,9 @@ class HyperLogLog final : public DistinctCounter<HyperLogLog> {
   HyperLogLog& operator=(HyperLogLog&&) noexcept = default;
   ~HyperLogLog() override = default;
 
+  /// The memory that a sketch with these options takes once it is dense.
+  static std::size_t bytes_for(const Options& options);
+
   static const Kind description;
 
   /// For the library's own use.

@@ -47,6 +47,9 @@ struct KeyColumn {
     string_views,
     strings,
     c_strings,
+    sized_pointers,  ///< As the C API has them: a pointer, and then a size.
+    arrow_views,
+    dictionary,  ///< Each row is an index into another column.
     mixed,
     hashes_only,
   };
@@ -57,7 +60,7 @@ struct KeyColumn {
   Layout layout = Layout::numbers;
   kernels::NumberType number_type = kernels::NumberType::u64;
   KeyKinds kinds = {};          ///< Unused for Layout::mixed, where each row says.
-  const char* bytes = nullptr;  ///< What offsets point into.
+  const void* pool = nullptr;  ///< What offsets, views or indices point into.
   const std::uint8_t* validity = nullptr;
   std::size_t validity_offset = 0;
   const std::uint64_t* hashes = nullptr;  ///< The rows' hashes under `seed`, if known.

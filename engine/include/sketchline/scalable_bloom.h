@@ -16,7 +16,7 @@ namespace sketchline {
 /// Only collisions of 64-bit hashes stop it, at some 4e18 x `fpr` keys, with `ErrorCode::full`.
 /// A lookup asks every filter in the chain. It cannot merge, because two chains' rates would add
 /// up.
-class ScalableBloom final : public SketchOf<ScalableBloom> {
+class ScalableBloom final : public FilterOf<ScalableBloom> {
  public:
   struct Options {
     /// The keys that the first filter takes. A good guess keeps the chain short.
@@ -43,7 +43,7 @@ class ScalableBloom final : public SketchOf<ScalableBloom> {
   bool add_if_new(const Key& key);
   void add_if_new(const Keys& keys, std::span<std::uint8_t> is_new);
   bool contains(const Key& key) const noexcept { return contains_hash(hash_of(key)); }
-  void contains(const Keys& keys, std::span<std::uint8_t> found) const;
+  using FilterOf::contains;
 
   void merge(const ScalableBloom&) = delete;
 
@@ -66,10 +66,8 @@ class ScalableBloom final : public SketchOf<ScalableBloom> {
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
   detail::Sharing sharing() const noexcept override;
-  void answer(const Keys& keys, std::span<std::uint64_t> answers) const override;
+  void find(kernels::Hashes hashes, std::uint8_t* found) const override;
 
-  template <class Answer>
-  void look_up(const Keys& keys, std::span<Answer> answers) const;
   bool contains_hash(std::uint64_t hash) const noexcept;
   /// Marks the hashes that a filter from `first_stage` on has, and leaves the other marks.
   void mark_found(kernels::Hashes hashes, std::uint8_t* found, std::size_t first_stage = 0) const;

@@ -78,8 +78,17 @@ class Sketch {
   KeyKinds key_kinds() const noexcept { return key_kinds_; }
   bool empty() const noexcept { return !key_kinds_.any(); }
 
+  /// Starts loading the memory that these keys will touch, and returns at once. It acts on a
+  /// `BloomFilter`, `CountingBloom`, `CountMin` and dense `HyperLogLog`. Give it keys that `hasher()`
+  /// has hashed, and then add or query the same.
+  void prefetch(const HashedKey& key) const noexcept { fetch({&key.hash.bits, 1}); }
+  void prefetch(const Keys& keys) const;
+
   /// The sketch in the file format, which is the same on every machine.
   std::vector<std::byte> to_bytes() const;
+
+  /// Writes the same to `bytes` if they have room, and returns how many it needs.
+  std::size_t write(std::span<std::byte> bytes) const;
 
   /// Replaces the file atomically: after a crash it holds the old bytes or the new ones.
   void save(const std::filesystem::path& path) const;
@@ -102,11 +111,19 @@ class Sketch {
     record(keys.kinds());
   }
 
+  /// Throws that this kind of sketch cannot do something.
+  [[noreturn]] void refuse(const char* action) const;
+
   /// Throws unless `other` has the same kind and seed, and has held a kind of key in common.
   void require_compatible(const Sketch& other) const;
 
   /// Checks that `other` is compatible, and merges it in.
   void merge_sketch(const Sketch& other);
+
+  /// For filters; see `FilterOf`.
+  void find_each(const Keys& keys, std::span<std::uint8_t> found) const;
+  void find_bits(const Keys& keys, std::span<std::uint8_t> bitmap) const;
+  std::size_t find_rows(const Keys& keys, std::span<std::uint32_t> rows) const;
 
  private:
   template <class Self>
@@ -136,6 +153,13 @@ class Sketch {
   virtual std::vector<Property> properties() const = 0;
   virtual detail::Sharing sharing() const noexcept = 0;
 
+  /// A filter gives this, and every form of lookup follows from it.
+  virtual void find(kernels::Hashes hashes, std::uint8_t* found) const;
+  virtual void fetch(kernels::Hashes /*hashes*/) const noexcept {}
+  virtual void remove_batch(const Keys& keys, std::span<std::uint8_t> removed) = 0;
+  virtual void set_time(std::uint64_t time) = 0;
+  virtual void allow_batch(std::uint64_t time, const Keys& keys, const std::uint64_t* costs, std::span<std::uint8_t> admitted) = 0;
+  virtual std::uint64_t answer_key(const Key& key) const = 0;
   virtual void answer(const Keys& keys, std::span<std::uint64_t> answers) const;
   virtual Bounds distinct(double confidence) const;
   virtual TopKeys list_top(std::size_t count) const;
@@ -202,6 +226,40 @@ class SketchOf : public Sketch {
       }
       this->add_batch(std::span(&key, 1), &weight);
     }
+  }
+
+  std::uint64_t answer_key(const Key& key) const final {
+    const Self& self = static_cast<const Self&>(*this);
+    if constexpr (requires { self.contains(key); }) {
+      return self.contains(key) ? 1 : 0;
+    } else if constexpr (requires { self.estimate(key); }) {
+      return self.estimate(key);
+    } else {
+      std::uint64_t result = 0;
+      this->answer(std::span(&key, 1), {&result, 1});
+      return result;
+    }
+  }
+
+  void remove_batch(const Keys& keys, std::span<std::uint8_t> removed) final {
+    Self& self = static_cast<Self&>(*this);
+    if constexpr (requires { self.remove(keys, removed); }) return self.remove(keys, removed);
+    refuse("remove keys");
+  }
+
+  void set_time(std::uint64_t time) final {
+    Self& self = static_cast<Self&>(*this);
+    if constexpr (requires { self.advance_to(time); }) return self.advance_to(time);
+    refuse("keep time");
+  }
+
+  void allow_batch(std::uint64_t time, const Keys& keys, const std::uint64_t* costs, std::span<std::uint8_t> admitted) final {
+    Self& self = static_cast<Self&>(*this);
+    if constexpr (requires { self.allow(time, keys, admitted); }) {
+      if (costs == nullptr) return self.allow(time, keys, admitted);
+      return self.allow(time, keys, {costs, keys.size()}, admitted);
+    }
+    refuse("limit a rate");
   }
 
   std::unique_ptr<Sketch> clone() const final {

@@ -2,9 +2,11 @@
 #pragma once
 
 #include "sketchline/any_sketch.h"
+#include "sketchline/arrow.h"
 #include "sketchline/backend.h"
 #include "sketchline/bloom_filter.h"
 #include "sketchline/bounds.h"
+#include "sketchline/concurrent.h"
 #include "sketchline/count_min.h"
 #include "sketchline/counting_bloom.h"
 #include "sketchline/cuckoo_filter.h"
@@ -14,6 +16,7 @@
 #include "sketchline/grouped.h"
 #include "sketchline/hasher.h"
 #include "sketchline/hyper_log_log.h"
+#include "sketchline/in_place.h"
 #include "sketchline/keys.h"
 #include "sketchline/kind.h"
 #include "sketchline/memory.h"
@@ -25,3 +28,4 @@
 #include "sketchline/t_digest.h"
 #include "sketchline/top_k.h"
 #include "sketchline/version.h"
+#include "sketchline/view.h"

@@ -19,13 +19,13 @@ using kernels::Hashes;
 BloomFilter::BloomFilter(const Options& options)
     : BloomFilter(bloom::plan(options), options.seed, {options.memory, options.backend}) {}
 
-BloomFilter::BloomFilter(const Plan& plan, std::uint64_t seed, const Runtime& runtime,
-                         std::span<const std::byte> state)
-    : SketchOf(seed, runtime.backend),
-      table_(plan.shape.lines() * 64, runtime.memory, state),
-      shape_(plan.shape),
-      ops_(&runtime.backend->bloom.select(shape_)),
-      capacity_(plan.capacity),
+std::size_t BloomFilter::bytes_for(const Options& options) { return bloom::plan(options).shape.lines() * 64; }
+
+BloomFilter::BloomFilter(const Plan& plan, std::uint64_t seed, const Runtime& runtime)
+    : BloomFilter(plan, seed, runtime.backend, {plan.shape.lines() * 64, runtime.memory}) {}
+
+BloomFilter::BloomFilter(const Plan& plan, std::uint64_t seed, Backend backend, detail::Buffer table)
+    : FilterOf(seed, backend), table_(std::move(table)), shape_(plan.shape), ops_(&backend->bloom.select(shape_)), capacity_(plan.capacity),
       fpr_(plan.fpr) {}
 
 std::unique_ptr<Sketch> BloomFilter::empty_copy(std::pmr::memory_resource* memory) const {
@@ -56,19 +56,8 @@ void BloomFilter::add_if_new(const Keys& keys, std::span<std::uint8_t> is_new) {
       [this](Hashes hashes, std::uint8_t* out) { ops_->add_if_new(shape_, words(), hashes, out); });
 }
 
-template <class Answer>
-void BloomFilter::look_up(const Keys& keys, std::span<Answer> answers) const {
-  detail::answer_each<std::uint8_t>(
-      keys, hasher(), size_bytes(), answers,
-      [this](Hashes hashes, std::uint8_t* out) { ops_->contains(shape_, words(), hashes, out); });
-}
-
-void BloomFilter::contains(const Keys& keys, std::span<std::uint8_t> found) const {
-  look_up(keys, found);
-}
-
-void BloomFilter::answer(const Keys& keys, std::span<std::uint64_t> answers) const {
-  look_up(keys, answers);
+void BloomFilter::find(Hashes hashes, std::uint8_t* found) const {
+ops_->contains(shape_, words(), hashes, found);
 }
 
 detail::Sharing BloomFilter::sharing() const noexcept {

@@ -39,7 +39,7 @@ constinit const Kind BloomFilter::description{
     .name = "bloom",
     .summary = "was this key seen? May say yes wrongly, but never no",
     .parameters = parameters,
-    .abilities = {.membership = true, .distinct = true, .capacity = true},
+    .abilities = {.membership = true, .distinct = true, .capacity = true, .in_place = true},
     .id = 1,
     .create = create,
     .decode = decode,
@@ -84,7 +84,7 @@ BloomFilter BloomFilter::decode_cells(detail::Decoder& in, bool counting) {
                           "a bit past its size is set");
   }
 
-  BloomFilter filter({*shape, capacity, fpr}, in.seed(), in.runtime(), state);
+  BloomFilter filter({*shape, capacity, fpr}, in.seed(), in.runtime().backend, in.keep(state));
   filter.intersected_ = intersected;
   return filter;
 }

@@ -53,7 +53,7 @@ constinit const Kind ScalableBloom::description{
 ScalableBloom::ScalableBloom() : ScalableBloom(Options{}) {}
 
 ScalableBloom::ScalableBloom(const Options& options)
-    : SketchOf(options.seed, options.backend),
+    : FilterOf(options.seed, options.backend),
       stages_(options.memory),
       first_capacity_(options.capacity),
       fpr_(options.fpr) {
@@ -173,20 +173,9 @@ void ScalableBloom::add_batch(const Keys& keys, const std::uint64_t* /*weights*/
   });
 }
 
-template <class Answer>
-void ScalableBloom::look_up(const Keys& keys, std::span<Answer> answers) const {
-  detail::answer_each<std::uint8_t>(keys, hasher(), SIZE_MAX, answers,
-                                    [this](Hashes hashes, std::uint8_t* out) {
-                                      std::fill_n(out, hashes.size(), 0);
-                                      mark_found(hashes, out);
-                                    });
-}
-
-void ScalableBloom::contains(const Keys& keys, std::span<std::uint8_t> found) const {
-  look_up(keys, found);
-}
-void ScalableBloom::answer(const Keys& keys, std::span<std::uint64_t> answers) const {
-  look_up(keys, answers);
+void ScalableBloom::find(Hashes hashes, std::uint8_t* found) const {
+std::fill_n(found, hashes.size(), 0);
+ mark_found(hashes, found);
 }
 
 double ScalableBloom::current_fpr() const noexcept {

@@ -71,7 +71,7 @@ Buffer::Buffer(std::size_t size, std::pmr::memory_resource* memory,
 }
 
 Buffer::~Buffer() {
-  if (data_ != nullptr) memory_->deallocate(data_, size_, cache_line);
+  if (data_ != nullptr && memory_ != nullptr) memory_->deallocate(data_, size_, cache_line);
 }
 
 void Buffer::zero() noexcept { std::fill_n(data<std::byte>(), size_, std::byte{0}); }

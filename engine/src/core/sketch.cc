@@ -32,12 +32,12 @@ void Sketch::merge_sketch(const Sketch& other) {
   record(other.key_kinds_);
 }
 
-void Sketch::answer(const Keys& /*keys*/, std::span<std::uint64_t> /*answers*/) const {
-  fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " cannot be asked about a key");
+void Sketch::refuse(const char* action) const {
+  fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " cannot ", action);
 }
 
 Bounds Sketch::distinct(double /*confidence*/) const {
-  fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " cannot count distinct keys");
+  refuse("count distinct keys");
 }
 
 TopKeys Sketch::list_top(std::size_t /*count*/) const {

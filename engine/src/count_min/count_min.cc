@@ -41,11 +41,16 @@ CountMin::CountMin() : CountMin(Options{}) {}
 CountMin::CountMin(const Options& options)
     : CountMin(count_min::plan(options), options.seed, {options.memory, options.backend}) {}
 
-CountMin::CountMin(const Plan& plan, std::uint64_t seed, const Runtime& runtime,
-                   std::span<const std::byte> state)
-    : SketchOf(seed, runtime.backend),
-      table_(count_min::table_bytes(plan.shape, plan.wide), runtime.memory, state),
-      shape_(plan.shape),
+std::size_t CountMin::bytes_for(const Options& options) {
+  const Plan plan = count_min::plan(options);
+  return count_min::table_bytes(plan.shape, plan.wide);
+}
+
+CountMin::CountMin(const Plan& plan, std::uint64_t seed, const Runtime& runtime)
+    : CountMin(plan, seed, runtime, {count_min::table_bytes(plan.shape, plan.wide), runtime.memory}) {}
+
+CountMin::CountMin(const Plan& plan, std::uint64_t seed, const Runtime& runtime, detail::Buffer table)
+    : SketchOf(seed, runtime.backend), table_(std::move(table)), shape_(plan.shape),
       delta_(plan.delta),
       rule_(plan.update),
       starts_wide_(plan.wide) {
@@ -94,6 +99,11 @@ bool CountMin::add_up_to(std::uint64_t hash, std::uint64_t weight, std::uint64_t
 
 void CountMin::add_as_batch(Key key, std::uint64_t weight) {
   add_batch(std::span(&key, 1), &weight);
+}
+
+void CountMin::add_as_batch(const HashedKey& key, std::uint64_t weight) {
+  const Hash hash{hasher().bits_of(key)};
+  add_batch(hasher().adopt({&hash, 1}, key.kind), &weight);
 }
 
 void CountMin::add(const Keys& keys, Weights weights) {

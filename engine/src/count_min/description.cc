@@ -52,7 +52,7 @@ constinit const Kind CountMin::description{
     .name = "count-min",
     .summary = "how often was this key seen? May count too high, but never too low",
     .parameters = parameters,
-    .abilities = {.weights = true, .frequency = true, .top = true},
+    .abilities = {.weights = true, .frequency = true, .top = true, .in_place = true},
     .id = 2,
     .create = create,
     .decode = decode,
@@ -105,8 +105,12 @@ std::unique_ptr<Sketch> CountMin::decode(detail::Decoder& in) {
   detail::require_sound(top != 0 || state.at_end(), "its sizes do not agree");
 
   auto sketch = std::make_unique<CountMin>(
-      CountMin({*shape, delta, update, wide, top}, in.seed(), in.runtime(), table));
+      CountMin({*shape, delta, update, wide, top}, in.seed(), in.runtime(), in.keep(table)));
   if (top != 0) sketch->hottest_->decode(state, sketch->hasher(), total);
+  sketch->total_ = total;
+  sketch->prepare_for(total);
+  if (in.borrows()) return sketch;
+
   // Overflow is ruled out by watching the total, so no counter may be above it.
   const auto within_total = [&](auto counters) {
     typename decltype(counters)::value_type most = 0;
@@ -116,7 +120,6 @@ std::unique_ptr<Sketch> CountMin::decode(detail::Decoder& in) {
   detail::require_sound(wide ? within_total(sketch->table_.as<std::uint64_t>())
                              : within_total(sketch->table_.as<std::uint32_t>()),
                         "a counter is above the total");
-  sketch->total_ = total;
   return sketch;
 }
 

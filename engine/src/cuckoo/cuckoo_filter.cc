@@ -74,7 +74,7 @@ CuckooFilter::CuckooFilter(const Options& options)
 
 CuckooFilter::CuckooFilter(const CuckooShape& shape, const Options& options,
                            std::span<const std::byte> state)
-    : SketchOf(options.seed, options.backend),
+    : FilterOf(options.seed, options.backend),
       shape_(shape),
       table_(shape.bytes(), options.memory, state),
       capacity_(options.capacity),
@@ -141,19 +141,8 @@ void CuckooFilter::remove(const Keys& keys, std::span<std::uint8_t> removed) {
       });
 }
 
-template <class Answer>
-void CuckooFilter::look_up(const Keys& keys, std::span<Answer> answers) const {
-  detail::answer_each<std::uint8_t>(
-      keys, hasher(), size_bytes(), answers, [this](Hashes hashes, std::uint8_t* out) {
-        backend()->cuckoo.contains(shape_, table_.data<void>(), hashes, out);
-      });
-}
-
-void CuckooFilter::contains(const Keys& keys, std::span<std::uint8_t> found) const {
-  look_up(keys, found);
-}
-void CuckooFilter::answer(const Keys& keys, std::span<std::uint64_t> answers) const {
-  look_up(keys, answers);
+void CuckooFilter::find(Hashes hashes, std::uint8_t* found) const {
+backend()->cuckoo.contains(shape_, table_.data<void>(), hashes, found);
 }
 
 void CuckooFilter::merge_state(const Sketch& same_kind) {

@@ -34,9 +34,21 @@ std::uint8_t checked_precision(std::integral auto precision) {
       "precision", precision, HyperLogLog::min_precision, HyperLogLog::max_precision));
 }
 
-/// The truth over the estimate is a mean of skewed terms, far nearer to gamma than to normal.
-Bounds bound_dense(distinct::Reading reading, double shape, double confidence) {
+template <class Self>
+distinct::Reading read_dense(Backend backend, const detail::Buffer& table, unsigned precision, bool stored) {
+  if constexpr (std::same_as<Self, HyperLogLog>) {
+    if (stored) return distinct::read_stored(backend, precision, table.data<std::byte>());
+  }
+  return Registers<Self>::read(backend, table.as<typename Self::Register>(), precision);
+}
+
+}  // namespace
+
+// The truth over the estimate is a mean of skewed terms, far nearer to gamma than to normal.
+template <class Counter>
+Bounds distinct::bound_dense(Reading reading, unsigned precision, double confidence) {
   if (reading.estimate == 0) return {0, 0, 0, confidence};
+  const double shape = std::ldexp(1 / Registers<Counter>::variance_factor(), static_cast<int>(precision));
   const double centre = reading.estimate * shape / (shape - 1);
   const double z = detail::normal_quantile((1 - confidence) / 2);
   // With few keys the error is a small whole number of collisions, which the last term covers.
@@ -46,7 +58,22 @@ Bounds bound_dense(distinct::Reading reading, double shape, double confidence) {
           std::ceil(centre * detail::gamma_quantile(shape, z) + z * z / 8), confidence};
 }
 
-}  // namespace
+std::size_t HyperLogLog::bytes_for(const Options& options) {
+  return dense_bytes<HyperLogLog>(checked_precision(options.precision));
+}
+
+template <class Self>
+DistinctCounter<Self>::DistinctCounter(const DistinctCounter& other)
+    : SketchOf<Self>(other),
+      table_(other.stored_ ? detail::Buffer(other.dense_ ? dense_bytes<Self>(other.precision_) : 0, system_memory()) : other.table_),
+      coupons_(other.stored_ ? 0 : other.coupons_),
+      adds_since_floor_(other.adds_since_floor_),
+      floor_(other.floor_),
+      precision_(other.precision_),
+      starts_dense_(other.starts_dense_),
+      dense_(other.dense_) {
+  if (other.stored_) restore(other.table_.template as<std::byte>());
+}
 
 template <class Self>
 DistinctCounter<Self>::DistinctCounter(int precision, bool dense, std::uint64_t seed,
@@ -155,6 +182,7 @@ template <class Self>
 void DistinctCounter<Self>::merge_state(const Sketch& same_kind) {
   const auto& other = static_cast<const DistinctCounter&>(same_kind);
   if (&other == this) return;
+  if (other.stored_) return merge_state(Self(static_cast<const Self&>(other)));
   if (dense_ && other.dense_ && precision_ == other.precision_) {
     using Register = typename Self::Register;
     return Registers<Self>::merge(this->backend(), table_.as<Register>(),
@@ -196,17 +224,20 @@ detail::Sharing DistinctCounter<Self>::sharing() const noexcept {
 template <class Self>
 double DistinctCounter<Self>::estimate() const noexcept {
   if (!dense_) return distinct::estimate_sparse(coupons_);
-  return Registers<Self>::read(this->backend(), table_.as<typename Self::Register>(), precision_)
-      .estimate;
+  return read_dense<Self>(this->backend(), table_, precision_, stored_).estimate;
 }
 
 template <class Self>
 Bounds DistinctCounter<Self>::bounds(double confidence) const {
   detail::require_probability("confidence", confidence);
   if (!dense_) return distinct::bound_sparse(coupons_, confidence);
-  return bound_dense(
-      Registers<Self>::read(this->backend(), table_.as<typename Self::Register>(), precision_),
-      std::ldexp(1 / Registers<Self>::variance_factor(), precision_), confidence);
+  return distinct::bound_dense<Self>(read_dense<Self>(this->backend(), table_, precision_, stored_), precision_, confidence);
+}
+
+template <class Self>
+void DistinctCounter<Self>::fetch(Hashes hashes) const noexcept {
+  if (!std::same_as<Self, HyperLogLog> || !dense_ || stored_) return;
+  for (const std::uint64_t hash : hashes) __builtin_prefetch(table_.data<char>() + (hash >> (64 - precision_)));
 }
 
 template <class Self>
@@ -239,6 +270,7 @@ template <class Self>
 void DistinctCounter<Self>::encode(detail::Encoder& out) const {
   out.put(precision_);
   out.put(dense_);
+  if (stored_) return out.borrow_state(table_.as<std::byte>());
   if (dense_) {
     const auto registers = table_.as<typename Self::Register>();
     return Registers<Self>::store(
@@ -259,29 +291,40 @@ std::unique_ptr<Sketch> DistinctCounter<Self>::decode(detail::Decoder& in) {
   require_sound(precision >= min_precision && precision <= max_precision,
                 "its precision is impossible");
   require_sound(dense ? state.size() == Registers<Self>::stored_bytes(std::size_t{1} << precision)
-                      : state.size() <= 4 * sparse_limit<Self>(precision),
+                      : state.size() % 4 == 0 && state.size() <= 4 * sparse_limit<Self>(precision),
                 "its sizes do not agree");
 
   auto sketch = std::make_unique<Self>(typename Self::Options{
-      precision, in.seed(), dense, in.runtime().memory, in.runtime().backend});
+      precision, in.seed(), dense && !in.borrows(), in.runtime().memory, in.runtime().backend});
   DistinctCounter& base = *sketch;
-  if (dense) {
-    require_sound(Registers<Self>::restore(
-                      state.data(), base.table_.template as<typename Self::Register>(), precision),
-                  "a register is impossible");
+  if (!in.borrows()) {
+    base.restore(state);
     return sketch;
   }
-  base.table_ = detail::Buffer(distinct::slots_for(state.size() / 4) * 4, in.runtime().memory);
+  base.table_ = in.keep(state);
+  base.coupons_ = dense ? 0 : static_cast<std::uint32_t>(state.size() / 4);
+  base.starts_dense_ = base.dense_ = dense;
+  base.stored_ = true;
+  return sketch;
+}
+
+template <class Self>
+void DistinctCounter<Self>::restore(std::span<const std::byte> state) {
+  if (dense_) {
+    return require_sound(Registers<Self>::restore(state.data(), table_.as<typename Self::Register>(), precision_),
+                  "a register is impossible");
+  }
+  table_ = detail::Buffer(distinct::slots_for(state.size() / 4) * 4, table_.memory());
   std::uint32_t previous = 0;
   for (detail::Reader coupons(state); !coupons.at_end();) {
     const auto coupon = coupons.get<std::uint32_t>();
     require_sound(coupon > previous && distinct::is_coupon(coupon),
                   "a coupon is impossible or out of order");
-    base.add_hash(distinct::hash_of(previous = coupon));
+    add_hash(distinct::hash_of(previous = coupon));
   }
-  return sketch;
 }
 
+template Bounds distinct::bound_dense<HyperLogLog>(Reading, unsigned, double);
 template class DistinctCounter<HyperLogLog>;
 template class DistinctCounter<ExaLogLog>;
 

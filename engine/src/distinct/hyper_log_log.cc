@@ -69,7 +69,43 @@ double estimate_dense(const kernels::HllSummary& summary, unsigned precision) {
   return std::clamp(estimate, registers * (1 - empty), hash_count);
 }
 
+Reading reading_of(const kernels::HllSummary& summary, unsigned precision) {
+  return {estimate_dense(summary, precision), static_cast<double>((std::uint64_t{1} << precision) - summary.empty)};
+}
+
+/// Spreads each six bytes of a file over eight registers.
+void unpack(const void* state, std::size_t first, std::span<std::uint8_t> registers) {
+  const char* in = static_cast<const char*>(state) + first / 8 * 6;
+  for (std::size_t i = 0; i < registers.size(); i += 8, in += 6) {
+    // The two halves overlap, so that neither reads past the six bytes.
+    std::uint64_t word = (kernels::load<std::uint32_t>(in, 0) & 0xFFFFFF) |
+                         std::uint64_t{kernels::load<std::uint32_t>(in + 2, 0) >> 8} << 32;
+    word = (word & 0x00000FFF00000FFF) | (word & 0x00FFF00000FFF000) << 4;
+    word = (word & 0x003F003F003F003F) | (word & 0x0FC00FC00FC00FC0) << 2;
+    std::memcpy(&registers[i], &word, sizeof word);
+  }
+}
+
 }  // namespace
+
+Reading read_in_pieces(Backend backend, unsigned precision, const void* source, CopyPiece copy) {
+  const std::size_t count = std::size_t{1} << precision;
+  alignas(64) std::array<std::uint8_t, 4096> buffer;
+  const auto piece = std::span(buffer).first(std::min(count, buffer.size()));
+  kernels::HllSummary whole;
+  for (std::size_t first = 0; first < count; first += piece.size()) {
+    copy(source, first, piece);
+    const kernels::HllSummary part = backend->hll.summarise(piece, precision);
+    whole.empty += part.empty;
+    whole.saturated += part.saturated;
+    for (std::size_t i = 0; i < whole.octaves.size(); ++i) whole.octaves[i] += part.octaves[i];
+  }
+  return reading_of(whole, precision);
+}
+
+Reading read_stored(Backend backend, unsigned precision, const std::byte* state) {
+  return read_in_pieces(backend, precision, state, unpack);
+}
 
 using Hll = Registers<HyperLogLog>;
 
@@ -96,8 +132,7 @@ unsigned Hll::floor(Backend backend, View table) {
 
 template <>
 Reading Hll::read(Backend backend, View table, unsigned precision) {
-  const kernels::HllSummary summary = backend->hll.summarise(table.data(), precision);
-  return {estimate_dense(summary, precision), static_cast<double>(table.size() - summary.empty)};
+  return reading_of(backend->hll.summarise(table, precision), precision);
 }
 
 template <>
@@ -124,12 +159,7 @@ void Hll::store(View table, std::byte* out) {
 
 template <>
 bool Hll::restore(const std::byte* in, Table table, unsigned precision) {
-  for (std::size_t i = 0; i < table.size(); i += 4, in += 3) {
-    const auto group = std::to_integer<std::uint32_t>(in[0]) |
-                       std::to_integer<std::uint32_t>(in[1]) << 8 |
-                       std::to_integer<std::uint32_t>(in[2]) << 16;
-    for (std::size_t j = 0; j < 4; ++j) table[i + j] = group >> (6 * j) & 63;
-  }
+  unpack(in, 0, table);
   Register highest = 0;
   for (const Register state : table) highest = std::max(highest, state);
   return highest <= kernels::hll_max_rank(precision);
@@ -151,7 +181,7 @@ constinit const Kind HyperLogLog::description{
     .name = "hll",
     .summary = "how many different keys were seen?",
     .parameters = parameters,
-    .abilities = {.distinct = true},
+    .abilities = {.distinct = true, .in_place = true},
     .id = 3,
     .create = create,
     .decode = decode,

@@ -48,4 +48,14 @@ struct Registers {
   static bool restore(const std::byte* in, Table table, unsigned precision);
 };
 
+template <class Counter>
+Bounds bound_dense(Reading reading, unsigned precision, double confidence);
+
+/// For HyperLogLog registers that cannot be read where they lie: `copy(source, first, piece)`
+/// brings them onto the stack a piece at a time.
+using CopyPiece = void (*)(const void* source, std::size_t first, std::span<std::uint8_t> piece);
+Reading read_in_pieces(Backend backend, unsigned precision, const void* source, CopyPiece copy);
+/// The same for the state in a file.
+Reading read_stored(Backend backend, unsigned precision, const std::byte* state);
+
 }  // namespace sketchline::distinct

@@ -6,7 +6,9 @@
 #include <algorithm>
 #include <array>
 
+#include "core/access.h"
 #include "core/fail.h"
+#include "sketchline/view.h"
 
 namespace sketchline {
 namespace detail {
@@ -42,7 +44,7 @@ KeyKinds unpack(std::uint8_t bits) {
 }
 
 /// Checks the parts of a file that every version keeps: the magic, the length and the checksum.
-Header read_header(std::span<const std::byte> file) {
+Header read_header(std::span<const std::byte> file, bool verifies) {
   Header header{};
   if (file.empty()) fail(ErrorCode::damaged, "not a sketch: it is empty");
   std::memcpy(&header, file.data(), std::min(file.size(), sizeof header));
@@ -56,7 +58,7 @@ Header read_header(std::span<const std::byte> file) {
   require_sound(header.state_size == body - header.state_offset, "it has bytes past its end");
   Checksum checksum = 0;
   std::memcpy(&checksum, file.data() + body, sizeof checksum);
-  require_sound(checksum == XXH3_64bits(file.data(), body), "its checksum does not match");
+  require_sound(!verifies || checksum == XXH3_64bits(file.data(), body), "its checksum does not match");
   return header;
 }
 
@@ -94,8 +96,8 @@ void Encoder::write(const Append& append) const {
   append(std::as_bytes(std::span(&checksum, 1)));
 }
 
-Decoder::Decoder(std::span<const std::byte> file, const Runtime& runtime) : runtime_(runtime) {
-  const Header header = read_header(file);
+Decoder::Decoder(std::span<const std::byte> file, const Runtime& runtime, Opening opening) : runtime_(runtime), borrows_(opening.borrows) {
+ const Header header = read_header(file, opening.verifies);
   for (const Kind* kind : kinds()) {
     if (kind->id == header.kind) kind_ = kind;
   }
@@ -127,17 +129,38 @@ std::span<const std::byte> Decoder::state() const {
   return state_;
 }
 
-std::unique_ptr<Sketch> decode(std::span<const std::byte> bytes, const Kind* expected,
-                               const Runtime& runtime) {
+void Decoder::require_kind(const Kind* expected) const {
+  if (expected == nullptr || expected == kind_) return;
+  fail(ErrorCode::incompatible, "the sketch is of kind ", kind_->name, ", not ", expected->name);
+}
+
+std::unique_ptr<Sketch> decode(std::span<const std::byte> bytes, const Kind* expected, const Runtime& runtime) {
   Decoder in(bytes, runtime);
-  if (expected != nullptr && expected != &in.kind()) {
-    fail(ErrorCode::incompatible, "the sketch is of kind ", in.kind().name, ", not ",
-         expected->name);
-  }
+  in.require_kind(expected);
   return in.sketch();
 }
 
+Borrowed borrow(std::span<const std::byte> bytes, const Kind* expected, const ViewOptions& options) {
+  Decoder in(bytes, {.backend = options.backend}, {.borrows = true, .verifies = options.verify_checksum});
+  in.require_kind(expected);
+  if (!in.kind().abilities.in_place)
+    fail(ErrorCode::unsupported, "a sketch of kind ", in.kind().name, " cannot be queried in place; load it");
+  return {nullptr, Access::own(in.sketch())};
+}
+
 }  // namespace detail
+
+std::size_t Sketch::write(std::span<std::byte> bytes) const {
+  const detail::Encoder encoder(*this);
+  if (encoder.file_size() > bytes.size()) return encoder.file_size();
+  std::byte* end = bytes.data();
+  encoder.write([&](std::span<const std::byte> piece) {
+    // The table of a sketch that was built in place is already there.
+    if (piece.data() != end && !piece.empty()) std::memmove(end, piece.data(), piece.size());
+    end += piece.size();
+  });
+  return encoder.file_size();
+}
 
 std::vector<std::byte> Sketch::to_bytes() const {
   const detail::Encoder encoder(*this);

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "core/fail.h"
+#include "sketchline/detail/buffer.h"
 #include "sketchline/sketch.h"
 
 namespace sketchline::detail {
@@ -112,12 +113,28 @@ class Encoder : public Writer {
 /// A file whose envelope and checksum are sound. Its kind gets the parameters, and checks the rest.
 class Decoder : public Reader {
  public:
-  Decoder(std::span<const std::byte> file, const Runtime& runtime);
+  struct Opening {
+    bool borrows = false;
+    bool verifies = true;
+  };
+
+  Decoder(std::span<const std::byte> file, const Runtime& runtime, Opening opening);
+  Decoder(std::span<const std::byte> file, const Runtime& runtime) : Decoder(file, runtime, {false, true}) {}
+
+  /// Throws unless the file is of this kind, or that is null.
+  void require_kind(const Kind* expected) const;
 
   std::unique_ptr<Sketch> sketch();
 
   /// The state, once every parameter has been read. It may lie at any address.
   std::span<const std::byte> state() const;
+
+  /// Whether the sketch is for a view, and so will only be read.
+  bool borrows() const { return borrows_; }
+  /// Part of the state as the sketch's own: a copy, unless it borrows.
+  Buffer keep(std::span<const std::byte> table) const {
+    return borrows_ ? Buffer::borrow(table) : Buffer(table.size(), runtime_.memory, table);
+  }
 
   const Kind& kind() const { return *kind_; }
   std::uint64_t seed() const { return seed_; }
@@ -129,6 +146,7 @@ class Decoder : public Reader {
   std::uint64_t seed_ = 0;
   KeyKinds key_kinds_;
   Runtime runtime_;
+  bool borrows_;
 };
 
 }  // namespace sketchline::detail

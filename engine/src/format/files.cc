@@ -9,6 +9,7 @@
 
 #include "core/fail.h"
 #include "format/codec.h"
+#include "sketchline/view.h"
 
 namespace sketchline {
 namespace {
@@ -46,7 +47,7 @@ class File {
 
   void write_all(std::span<const std::byte> bytes) const {
     while (!bytes.empty()) {
-      const ssize_t written = write(descriptor_, bytes.data(), bytes.size());
+      const ssize_t written = ::write(descriptor_, bytes.data(), bytes.size());
       if (written < 0 && errno == EINTR) continue;
       bytes = bytes.subspan(static_cast<std::size_t>(checked(written)));
     }
@@ -105,6 +106,10 @@ class Mapping {
     if (size_ == 0) return;
     data_ = mmap(nullptr, size_, PROT_READ, MAP_PRIVATE, file.descriptor(), 0);
     if (data_ == MAP_FAILED) checked(-1);  // NOLINT(performance-no-int-to-ptr)
+#ifdef MADV_HUGEPAGE
+    // Some file systems then read it into huge pages, which spare a view most misses of the TLB.
+    madvise(data_, size_, MADV_HUGEPAGE);
+#endif
   }
   Mapping(const Mapping&) = delete;
   Mapping& operator=(const Mapping&) = delete;
@@ -123,6 +128,14 @@ class Mapping {
 
 void Sketch::save(const fs::path& path) const {
   naming_file("save", path, [&] { replace_file(path, detail::Encoder(*this)); });
+}
+
+detail::Borrowed detail::map(const fs::path& path, const Kind* expected, const ViewOptions& options) {
+  return naming_file("map", path, [&] {
+    auto mapping = std::make_shared<const Mapping>(path);
+    AnySketch sketch = borrow(mapping->bytes(), expected, options).sketch;
+    return Borrowed{std::move(mapping), std::move(sketch)};
+  });
 }
 
 std::unique_ptr<Sketch> detail::load(const fs::path& path, const Kind* expected,

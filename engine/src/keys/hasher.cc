@@ -55,6 +55,8 @@ void Hasher::hash_other_rows(const Keys& keys, std::size_t first,
     case offsets:
     case strings:
     case c_strings:
+    case sized_pointers:
+    case arrow_views:
       return detail::with_texts(
           column, [&](auto text_of) { hash_strings(*this, keys, first, out, text_of); });
     case mixed:
@@ -62,6 +64,11 @@ void Hasher::hash_other_rows(const Keys& keys, std::size_t first,
         out[i] = keys.is_null(first + i) ? 0 : hash(*column.at<Key>(first + i)).bits;
       }
       return;
+    case dictionary: {
+      detail::Scratch<Key> rows;
+      detail::read_keys(keys, first, {rows.data(), out.size()});
+      return hash_rows(std::span(rows.data(), out.size()), 0, out);
+    }
     case hashes_only:
       require_hashable(keys);
       std::memmove(out.data(), column.hashes + first, out.size_bytes());

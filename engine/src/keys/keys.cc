@@ -68,7 +68,7 @@ Keys Keys::of_offsets(detail::KeyColumn offsets, std::string_view bytes) {
   offsets.size -= 1;
   offsets.layout = Layout::offsets;
   offsets.kinds = {.strings = true};
-  offsets.bytes = bytes.data();
+  offsets.pool = bytes.data();
   return Keys(offsets);
 }
 

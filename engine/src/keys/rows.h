@@ -11,6 +11,23 @@
 
 namespace sketchline::detail {
 
+struct SizedPointer {
+  const char* data;
+  std::size_t size;
+
+  explicit operator std::string_view() const { return {data, size}; }
+};
+
+/// A short string lies in the 12 bytes after `size`.
+struct ArrowView {
+  std::uint32_t size;
+  std::uint32_t prefix;
+  std::uint32_t buffer;
+  std::uint32_t offset;
+
+  bool is_inline() const { return size <= 12; }
+};
+
 /// Calls `use(values)` with the rows of a column of numbers, as a pointer of their own type.
 template <class Use>
 void with_numbers(const KeyColumn& column, Use use) {
@@ -37,7 +54,7 @@ template <class Use>
 void with_texts(const KeyColumn& column, Use use) {
   using enum KeyColumn::Layout;
   const auto between = [&](const auto* ends) {
-    use([ends, bytes = column.bytes](std::size_t row) {
+    use([ends, bytes = static_cast<const char*>(column.pool)](std::size_t row) {
       return std::string_view(bytes + ends[row], ends[row + 1] - ends[row]);
     });
   };
@@ -51,13 +68,21 @@ void with_texts(const KeyColumn& column, Use use) {
   if (column.layout == string_views) return each(column.at<std::string_view>(0));
   if (column.layout == strings) return each(column.at<std::string>(0));
   if (column.layout == c_strings) return each(column.at<const char*>(0));
+  if (column.layout == sized_pointers) return each(column.at<SizedPointer>(0));
+  if (column.layout == arrow_views) {
+    return use([views = column.at<ArrowView>(0), buffers = static_cast<const void* const*>(column.pool)](std::size_t row) {
+      const ArrowView& view = views[row];
+      return std::string_view(view.is_inline() ? reinterpret_cast<const char*>(&view) + sizeof view.size
+                                  : static_cast<const char*>(buffers[view.buffer]) + view.offset, view.size);
+    });
+  }
   use([&column](std::size_t row) { return std::string_view(column.at<char>(row), column.stride); });
 }
 
 /// Throws if `keys` are only hashes.
 void require_originals(const Keys& keys);
 
-/// Each writes the rows from `first` on. What it writes for a null row means nothing.
+/// Each writes up to `kernels::max_chunk` rows from `first` on. What it writes for a null row means nothing.
 void read_keys(const Keys& keys, std::size_t first, std::span<Key> out);
 void read_values(const Keys& values, std::size_t first, std::span<double> out);
 

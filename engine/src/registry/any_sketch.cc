@@ -36,21 +36,41 @@ AnySketch AnySketch::load(const std::filesystem::path& path, const Runtime& runt
   return AnySketch(detail::load(path, nullptr, runtime));
 }
 
+void AnySketch::require_weights() const {
+  if (!abilities().weights) fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " takes no weights");
+}
+
 void AnySketch::add(const Keys& keys, Weights weights) {
-  if (!abilities().weights) {
-    fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " takes no weights");
-  }
+  require_weights();
   sketch_->add_batch(keys, detail::one_for_each(keys, weights));
 }
 
-void AnySketch::query(const Keys& keys, std::span<std::uint64_t> answers) const {
+void AnySketch::add(const Key& key, Weight weight) {
+  require_weights();
+  sketch_->add_key(key, weight.value());
+}
+
+void AnySketch::require_held(KeyKinds asked) const {
   const KeyKinds held = sketch_->key_kinds();
   KeyKinds either = held;
-  if (held.any() && (either |= keys.kinds()) != held) {
-    fail(ErrorCode::incompatible, "the sketch holds only ", to_string(held),
-         ", but was asked about ", to_string(keys.kinds()));
+  if (held.any() && (either |= asked) != held) {
+    fail(ErrorCode::incompatible, "the sketch holds only ", to_string(held), ", but was asked about ", to_string(asked));
   }
+}
+
+void AnySketch::query(const Keys& keys, std::span<std::uint64_t> answers) const {
+  require_held(keys.kinds());
   sketch_->answer(keys, answers);
+}
+
+const Sketch& AnySketch::as_filter(const Keys& keys) const {
+  if (!abilities().membership) fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " is not a filter");
+  require_held(keys.kinds());
+  return *sketch_;
+}
+
+void AnySketch::allow(std::uint64_t time, const Keys& keys, Weights costs, std::span<std::uint8_t> admitted) {
+  sketch_->allow_batch(time, keys, costs.empty() ? nullptr : detail::one_for_each(keys, costs), admitted);
 }
 
 }  // namespace sketchline

@@ -16,6 +16,9 @@ class Buffer {
   Buffer(std::size_t size, std::pmr::memory_resource* memory,
          std::span<const std::byte> contents = {});
 
+  /// Stands for bytes that belong to someone else, at any address. It must not be written to.
+  static Buffer borrow(std::span<const std::byte> bytes) noexcept { return Buffer(bytes); }
+
   Buffer(const Buffer& other) : Buffer(other.size_, system_memory(), other.as<std::byte>()) {}
   Buffer(Buffer&& other) noexcept
       : data_(std::exchange(other.data_, nullptr)),
@@ -47,12 +50,16 @@ class Buffer {
   }
 
   std::size_t size() const noexcept { return size_; }
-  std::pmr::memory_resource* memory() const noexcept { return memory_; }
+  std::pmr::memory_resource* memory() const noexcept { return memory_ != nullptr ? memory_ : system_memory(); }
   void zero() noexcept;
 
  private:
+  explicit Buffer(std::span<const std::byte> bytes) noexcept
+ : data_(const_cast<std::byte*>(bytes.data())), size_(bytes.size()), memory_(nullptr) {}
+
   void* data_;
   std::size_t size_;
+  /// Null if the bytes are borrowed.
   std::pmr::memory_resource* memory_;
 };
 

@@ -48,7 +48,8 @@ struct BloomFill {
 /// A block passes up to 2^48 patterns, so this many blocks cannot overflow their sum.
 inline constexpr std::uint64_t bloom_max_fill_blocks = 1 << 15;
 
-/// The kernels for one layout. `table` is aligned to 64 bytes.
+/// The kernels for one layout. A table that is written is aligned to 8 bytes, and is fastest at 64.
+/// One that is only read may lie anywhere.
 struct BloomOps {
   void (*add_one)(const BloomShape&, void* table, std::uint64_t hash);
   bool (*contains_one)(const BloomShape&, const void* table, std::uint64_t hash);
@@ -60,6 +61,10 @@ struct BloomOps {
   void (*contains)(const BloomShape&, const void* table, Hashes, std::uint8_t* found);
   /// For a counting filter. Changes nothing, and returns false, if the key is absent.
   bool (*remove_one)(const BloomShape&, void* table, std::uint64_t hash);
+  void (*prefetch)(const BloomShape&, const void* table, Hashes);
+  /// These two are safe beside each other, on any threads. They are not for a counting filter.
+  void (*add_shared)(const BloomShape&, void* table, Hashes);
+  void (*contains_shared)(const BloomShape&, const void* table, Hashes, std::uint8_t* found);
 };
 
 struct BloomKernels {

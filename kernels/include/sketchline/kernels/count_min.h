@@ -45,6 +45,11 @@ struct CountMinOps {
                             const std::uint64_t* weights, Range within);
   std::uint64_t (*estimate_one)(const CountMinShape&, const void* counters, std::uint64_t hash);
   void (*estimate)(const CountMinShape&, const void* counters, Hashes, std::uint64_t* counts);
+  void (*prefetch)(const CountMinShape&, const void* counters, Hashes);
+  /// A plain update and an estimate that are safe beside each other, on any threads. They are only
+  /// for 64-bit counters.
+  void (*add_shared)(const CountMinShape&, void* counters, Hashes, const std::uint64_t* weights);
+  void (*estimate_shared)(const CountMinShape&, const void* counters, Hashes, std::uint64_t* counts);
 };
 
 /// Tables hold a whole number of 64-byte lines, so every `count` is a multiple of 16.

@@ -12,6 +12,7 @@
 #include <span>
 
 #include "sketchline/kernels/chunk.h"
+#include "sketchline/kernels/memory.h"
 
 namespace sketchline::kernels {
 
@@ -27,6 +28,15 @@ inline void hll_raise(std::uint8_t* registers, unsigned precision, std::uint64_t
   const std::uint64_t index = hash >> (64 - precision);
   registers[index] = static_cast<std::uint8_t>(
       std::max<std::uint64_t>(registers[index], hll_rank(hash, precision)));
+}
+
+/// The same, beside other threads.
+inline void hll_raise_shared(std::uint8_t* registers, unsigned precision, std::uint64_t hash) {
+  const auto target = shared<std::uint8_t>(registers, hash >> (64 - precision));
+  const auto rank = static_cast<std::uint8_t>(hll_rank(hash, precision));
+  std::uint8_t held = target.load(std::memory_order_relaxed);
+  while (held < rank && !target.compare_exchange_weak(held, rank, std::memory_order_relaxed)) {
+  }
 }
 
 /// A sparse sketch is a set of coupons: the register and rank that a hash has at this precision,
@@ -57,7 +67,9 @@ struct HllKernels {
   SparseProgress (*add_sparse)(std::span<std::uint32_t> slots, std::size_t room, Hashes);
   void (*merge)(std::span<std::uint8_t> registers, const std::uint8_t* other);
   unsigned (*smallest)(std::span<const std::uint8_t> registers);
-  HllSummary (*summarise)(const std::uint8_t* registers, unsigned precision);
+  /// Of all the registers, or a run of them whose length is a power of two from 16 up.
+  HllSummary (*summarise)(std::span<const std::uint8_t> registers, unsigned precision);
+  void (*add_shared)(std::uint8_t* registers, unsigned precision, unsigned floor, Hashes);
 };
 
 }  // namespace sketchline::kernels

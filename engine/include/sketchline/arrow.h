@@ -1,0 +1,38 @@
+// Keys from the Arrow C Data Interface. It needs no Arrow library.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "sketchline/arrow_abi.h"
+#include "sketchline/keys.h"
+
+namespace sketchline {
+
+/// Borrows an array of integers, floats, strings or binaries (plain, large, fixed-size or views),
+/// or a dictionary of any of them. A date, time, timestamp or duration is the integer that Arrow
+/// stores. Other types throw `ErrorCode::unsupported`.
+///
+/// It checks offsets, views and indices, and copies nothing. It allocates a bitmap only for the null
+/// type, and for a dictionary that holds nulls. The caller still releases the array.
+class ArrowKeys {
+ public:
+  ArrowKeys(const ArrowSchema& schema, const ArrowArray& array);
+  ArrowKeys(const ArrowKeys&) = delete;
+  ArrowKeys& operator=(const ArrowKeys&) = delete;
+  ~ArrowKeys() = default;
+
+  /// Valid as long as this and the array are.
+  const Keys& keys() const noexcept { return keys_; }
+  operator const Keys&() const noexcept { return keys_; }
+
+ private:
+  Keys read(const ArrowSchema& schema, const ArrowArray& array);
+  Keys through_dictionary(const Keys& indices);
+
+  Keys dictionary_;
+  std::vector<std::uint8_t> validity_;
+  Keys keys_;
+};
+
+}  // namespace sketchline

@@ -1,0 +1,169 @@
+#include "sketchline/concurrent.h"
+
+#include <algorithm>
+
+#include "distinct/registers.h"
+#include "keys/chunks.h"
+#include "keys/weights.h"
+#include "sketchline/kernels/memory.h"
+
+namespace sketchline {
+namespace {
+
+using kernels::Hashes;
+
+/// Acquiring, so that what a writer recorded before it touched the table is seen afterwards.
+template <class T>
+void copy_shared(const detail::Buffer& from, std::size_t first, std::span<T> to) {
+  for (std::size_t i = 0; i < to.size(); ++i)
+    to[i] = kernels::shared<T>(from.data<void>(), first + i).load(std::memory_order_acquire);
+}
+
+}  // namespace
+
+ConcurrentBloomFilter::ConcurrentBloomFilter(BloomFilter filter) noexcept
+    : filter_(std::move(filter)), kinds_(filter_.key_kinds()) {}
+
+void ConcurrentBloomFilter::add(const Key& key) noexcept {
+  kinds_.record(key.kind());
+  const std::uint64_t hash = filter_.hash_of(key);
+  filter_.ops_->add_shared(filter_.shape_, filter_.words(), {&hash, 1});
+}
+
+void ConcurrentBloomFilter::add(const Keys& keys) {
+  filter_.hasher().require_hashable(keys);
+  kinds_.record(keys.kinds());
+  detail::for_each_chunk(keys, filter_.hasher(), filter_.size_bytes(), [this](const detail::Chunk& chunk) {
+    filter_.ops_->add_shared(filter_.shape_, filter_.words(), chunk.hashes);
+  });
+}
+
+bool ConcurrentBloomFilter::contains(const Key& key) const noexcept {
+  const std::uint64_t hash = filter_.hash_of(key);
+  std::uint8_t found = 0;
+  filter_.ops_->contains_shared(filter_.shape_, filter_.words(), {&hash, 1}, &found);
+  return found != 0;
+}
+
+void ConcurrentBloomFilter::contains(const Keys& keys, std::span<std::uint8_t> found) const {
+  detail::answer_each<std::uint8_t>(keys, filter_.hasher(), filter_.size_bytes(), found,
+                                    [this](Hashes hashes, std::uint8_t* out) {
+    filter_.ops_->contains_shared(filter_.shape_, filter_.words(), hashes, out);
+  });
+}
+
+BloomFilter ConcurrentBloomFilter::snapshot() const {
+  BloomFilter copy({filter_.shape_, filter_.capacity_, filter_.fpr_}, filter_.seed(), {.backend = filter_.backend()});
+  copy.intersected_ = filter_.intersected_;
+  copy_shared(filter_.table_, 0, copy.table_.as<std::uint64_t>());
+  copy.record(kinds_.get());
+  return copy;
+}
+
+ConcurrentCountMin::ConcurrentCountMin(CountMin sketch)
+    : sketch_(std::move(sketch)), kinds_(sketch_.key_kinds()), total_(sketch_.total()) {
+  if (sketch_.hottest_)
+    detail::fail(ErrorCode::unsupported, "a concurrent Count-Min cannot keep its hottest keys");
+  sketch_.make_room();
+}
+
+// The total rises before any counter does, so no counter can pass it, or overflow.
+void ConcurrentCountMin::reserve(std::uint64_t weight) {
+  std::uint64_t total = total_.load(std::memory_order_relaxed);
+  do {
+    detail::require_room(total, weight);
+  } while (!total_.compare_exchange_weak(total, total + weight, std::memory_order_relaxed));
+}
+
+void ConcurrentCountMin::add(const Key& key, Weight weight) {
+  const std::uint64_t amount = weight.value();
+  const std::uint64_t hash = sketch_.hash_of(key);
+  reserve(amount);
+  kinds_.record(key.kind());
+  sketch_.ops_->add_shared(sketch_.shape_, sketch_.table_.data<void>(), {&hash, 1}, &amount);
+}
+
+void ConcurrentCountMin::add(const Keys& keys, Weights weights) {
+  add_batch(keys, detail::one_for_each(keys, weights));
+}
+
+void ConcurrentCountMin::add_batch(const Keys& keys, const std::uint64_t* weights) {
+  sketch_.hasher().require_hashable(keys);
+  reserve(detail::total_weight(keys, weights, ~std::uint64_t{0}));
+  kinds_.record(keys.kinds());
+  detail::for_each_chunk(keys, sketch_.hasher(), sketch_.size_bytes(), [&](const detail::Chunk& chunk) {
+    detail::Scratch<std::uint64_t> scratch;
+    sketch_.ops_->add_shared(sketch_.shape_, sketch_.table_.data<void>(), chunk.hashes, chunk.select(weights, scratch));
+  });
+}
+
+std::uint64_t ConcurrentCountMin::estimate(const Key& key) const noexcept {
+  const std::uint64_t hash = sketch_.hash_of(key);
+  std::uint64_t count = 0;
+  sketch_.ops_->estimate_shared(sketch_.shape_, sketch_.table_.data<void>(), {&hash, 1}, &count);
+  return count;
+}
+
+void ConcurrentCountMin::estimate(const Keys& keys, std::span<std::uint64_t> counts) const {
+  detail::answer_each<std::uint64_t>(keys, sketch_.hasher(), sketch_.size_bytes(), counts,
+                                     [this](Hashes hashes, std::uint64_t* out) {
+    sketch_.ops_->estimate_shared(sketch_.shape_, sketch_.table_.data<void>(), hashes, out);
+  });
+}
+
+CountMin ConcurrentCountMin::snapshot() const {
+  CountMin copy({sketch_.shape_, sketch_.delta_, sketch_.rule_, true, 0}, sketch_.seed(), {.backend = sketch_.backend()});
+  copy_shared(sketch_.table_, 0, copy.table_.as<std::uint64_t>());
+  copy.total_ = total_;
+  copy.prepare_for(copy.total_);
+  copy.record(kinds_.get());
+  return copy;
+}
+
+ConcurrentHyperLogLog::ConcurrentHyperLogLog(HyperLogLog sketch)
+    : sketch_(sketch.dense() ? std::move(sketch) : sketch.rebuilt(sketch.precision_, true, 0)),
+      kinds_(sketch_.key_kinds()) {}
+
+void ConcurrentHyperLogLog::add(const Key& key) noexcept {
+  kinds_.record(key.kind());
+  kernels::hll_raise_shared(sketch_.table_.data<std::uint8_t>(), sketch_.precision_, sketch_.hash_of(key));
+}
+
+void ConcurrentHyperLogLog::add(const Keys& keys) {
+  sketch_.hasher().require_hashable(keys);
+  kinds_.record(keys.kinds());
+  auto* const registers = sketch_.table_.data<std::uint8_t>();
+  const unsigned precision = sketch_.precision_;
+  detail::for_each_chunk(keys, sketch_.hasher(), 0, [&](const detail::Chunk& chunk) {
+    sketch_.backend()->hll.add_shared(registers, precision, floor_.load(std::memory_order_acquire), chunk.hashes);
+    // A shared count of the adds would be fought over, so a hash decides when to find the floor:
+    // once in 64 adds for each register, on average.
+    if (chunk.hashes.empty() || (chunk.hashes[0] >> 8) % (64ULL << precision) >= chunk.hashes.size()) return;
+    std::uint8_t least = UINT8_MAX;
+    for (std::size_t i = 0; i < sketch_.table_.size() && least > floor_; ++i)
+      least = std::min(least, kernels::shared<std::uint8_t>(registers, i).load(std::memory_order_relaxed));
+    floor_.store(least, std::memory_order_release);
+  });
+}
+
+double ConcurrentHyperLogLog::estimate() const noexcept { return bounds().estimate; }
+
+Bounds ConcurrentHyperLogLog::bounds(double confidence) const {
+  detail::require_probability("confidence", confidence);
+  const auto copy_piece = [](const void* table, std::size_t first, std::span<std::uint8_t> piece) {
+    for (std::size_t i = 0; i < piece.size(); ++i)
+      piece[i] = kernels::shared<std::uint8_t>(table, first + i).load(std::memory_order_relaxed);
+  };
+  return distinct::bound_dense<HyperLogLog>(
+      distinct::read_in_pieces(sketch_.backend(), sketch_.precision_, sketch_.table_.data<void>(), copy_piece),
+      sketch_.precision_, confidence);
+}
+
+HyperLogLog ConcurrentHyperLogLog::snapshot() const {
+  HyperLogLog copy({.precision = sketch_.precision(), .seed = sketch_.seed(), .dense = true, .backend = sketch_.backend()});
+  copy_shared(sketch_.table_, 0, copy.table_.as<std::uint8_t>());
+  copy.record(kinds_.get());
+  return copy;
+}
+
+}  // namespace sketchline
