@@ -1,5 +1,19 @@
 find_package(hwy 1.0.3 REQUIRED)
 
+# Installs a library. If it is shared, it exports only what the version script lists.
+function(ship_library name alias script export)
+  add_library(sketchline::${alias} ALIAS ${name})
+  # Before 1.0, each minor version may change the binary interface.
+  set_target_properties(${name} PROPERTIES EXPORT_NAME ${alias} VERSION ${PROJECT_VERSION}
+    SOVERSION ${PROJECT_VERSION_MAJOR}.${PROJECT_VERSION_MINOR} INSTALL_RPATH $ORIGIN)
+  target_include_directories(${name}
+    PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
+           $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
+    PRIVATE src)
+  target_link_options(${name} PRIVATE LINKER:--version-script=${PROJECT_SOURCE_DIR}/cmake/${script})
+  install(TARGETS ${name} EXPORT ${export})
+endfunction()
+
 add_library(sketchline
   $<TARGET_OBJECTS:sketchline_kernels>
   src/bloom/bloom_filter.cc
@@ -51,26 +65,30 @@ add_library(sketchline
   src/top/top_k.cc
   src/window/rate_limiter.cc
   src/window/sliding_window.cc)
-add_library(sketchline::sketchline ALIAS sketchline)
+ship_library(sketchline sketchline cxx.map sketchline-targets)
 target_compile_features(sketchline PUBLIC cxx_std_20)
-target_include_directories(sketchline
-  PUBLIC $<BUILD_INTERFACE:${CMAKE_CURRENT_SOURCE_DIR}/include>
-         $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/kernels/include>
-         $<INSTALL_INTERFACE:${CMAKE_INSTALL_INCLUDEDIR}>
-  PRIVATE src)
+target_include_directories(sketchline PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/kernels/include>)
 target_include_directories(sketchline SYSTEM PRIVATE ${xxHash_INCLUDE_DIR})
 target_link_libraries(sketchline PRIVATE hwy::hwy)
 set_source_files_properties(src/core/version.cc PROPERTIES
   COMPILE_DEFINITIONS SKETCHLINE_VERSION="${PROJECT_VERSION}")
-install(TARGETS sketchline EXPORT sketchline-targets)
 install(DIRECTORY include/ TYPE INCLUDE)
+
+# The C library is built in both forms. The shared one needs no C++ compiler to link against.
+add_library(sketchline_c_objects OBJECT src/c_api/answers.cc src/c_api/handles.cc src/c_api/keys.cc)
+target_include_directories(sketchline_c_objects PRIVATE src)
+target_link_libraries(sketchline_c_objects PRIVATE sketchline)
+add_library(sketchline_c SHARED $<TARGET_OBJECTS:sketchline_c_objects>)
+add_library(sketchline_c_static STATIC $<TARGET_OBJECTS:sketchline_c_objects>)
+set_target_properties(sketchline_c_static PROPERTIES OUTPUT_NAME sketchline_c)
+foreach(form c c_static)
+  ship_library(sketchline_${form} sketchline_${form} c.map sketchline-targets)
+  target_link_libraries(sketchline_${form} PRIVATE sketchline)
+endforeach()
 
 if(SKETCHLINE_PARALLEL)
   find_package(TBB REQUIRED)
   add_library(sketchline_parallel src/parallel/ingestor.cc src/parallel/target.cc)
-  add_library(sketchline::parallel ALIAS sketchline_parallel)
-  set_target_properties(sketchline_parallel PROPERTIES EXPORT_NAME parallel)
-  target_include_directories(sketchline_parallel PRIVATE src)
+  ship_library(sketchline_parallel parallel cxx.map sketchline-parallel-targets)
   target_link_libraries(sketchline_parallel PUBLIC sketchline PRIVATE TBB::tbb)
-  install(TARGETS sketchline_parallel EXPORT sketchline-parallel-targets)
 endif()

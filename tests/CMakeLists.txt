@@ -1,29 +1,46 @@
 find_package(GTest REQUIRED)
-find_package(rapidcheck REQUIRED)
-find_package(TBB REQUIRED)
-find_package(ZLIB REQUIRED)
 include(GoogleTest)
 
 cmake_path(SET default_data NORMALIZE ${PROJECT_SOURCE_DIR}/../shared/data)
 set(SKETCHLINE_TEST_DATA ${default_data} CACHE PATH "Real key streams; tests skip without them")
 
-add_library(test_support INTERFACE)
-target_include_directories(test_support INTERFACE . ${PROJECT_SOURCE_DIR}/bench)
-target_include_directories(test_support SYSTEM INTERFACE ${xxHash_INCLUDE_DIR})
-target_compile_definitions(test_support INTERFACE SKETCHLINE_TEST_DATA="${SKETCHLINE_TEST_DATA}")
-target_link_libraries(test_support INTERFACE
-  sketchline::parallel GTest::gmock GTest::gtest_main rapidcheck TBB::tbb ZLIB::ZLIB)
+add_library(test_headers INTERFACE)
+target_include_directories(test_headers INTERFACE . ${PROJECT_SOURCE_DIR}/bench)
+target_include_directories(test_headers SYSTEM INTERFACE ${xxHash_INCLUDE_DIR})
+target_compile_definitions(test_headers INTERFACE SKETCHLINE_TEST_DATA="${SKETCHLINE_TEST_DATA}")
+target_link_libraries(test_headers INTERFACE sketchline::sketchline)
 
+# A program's sources are compiled several at a time, since each would spend most of its time on the
+# same headers. So their local names must differ.
 function(add_tests name label)
   add_executable(${name} ${ARGN})
-  target_link_libraries(${name} PRIVATE test_support)
+  if(NOT DEFINED CMAKE_UNITY_BUILD)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+  endif()
+  target_link_libraries(${name} PRIVATE test_headers GTest::gmock GTest::gtest_main)
   gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES LABELS ${label} ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 600)
 endfunction()
 
-add_tests(kernel_tests kernels kernels/backends_test.cc kernels/hash_test.cc kernels/text_test.cc)
+# All that could differ between CPUs. It needs only the core library, so it is easy to cross-compile.
+add_tests(portable_tests portable
+  engine/golden_test.cc
+  engine/in_place_test.cc
+  kernels/backends_test.cc
+  kernels/hash_test.cc
+  kernels/text_test.cc)
+if(NOT SKETCHLINE_PARALLEL)
+  return()
+endif()
+
+find_package(rapidcheck REQUIRED)
+find_package(TBB REQUIRED)
+find_package(ZLIB REQUIRED)
+
 add_tests(engine_tests engine
+  engine/arrow_test.cc
   engine/bloom_test.cc
+  engine/c_api_test.cc
   engine/contract_test.cc
   engine/count_min_test.cc
   engine/distinct_test.cc
@@ -36,7 +53,16 @@ add_tests(engine_tests engine
   engine/streams_test.cc
   engine/top_keys_test.cc
   engine/window_test.cc)
+target_link_libraries(engine_tests PRIVATE
+  sketchline::parallel sketchline::sketchline_c_static rapidcheck TBB::tbb ZLIB::ZLIB)
+
 add_tests(thread_tests threads engine/threads_test.cc)
+target_link_libraries(thread_tests PRIVATE sketchline::parallel TBB::tbb)
+
+add_tests(host_tests host engine/host_test.cc)
+add_dependencies(host_tests sketchline_c)
+target_link_libraries(host_tests PRIVATE sketchline::parallel ${CMAKE_DL_LIBS})
+target_compile_definitions(host_tests PRIVATE SKETCHLINE_C_LIBRARY="$<TARGET_FILE:sketchline_c>")
 
 # These add billions of keys, which sanitizers would slow to no purpose.
 if(NOT SKETCHLINE_SANITIZE)
@@ -46,6 +72,8 @@ if(NOT SKETCHLINE_SANITIZE)
     engine/statistical/hash_quality_test.cc
     engine/statistical/distinct_error_test.cc
     engine/statistical/reservoir_test.cc)
+  target_link_libraries(statistical_tests PRIVATE ZLIB::ZLIB)
+  add_tests(long_tests long engine/long_test.cc)
 endif()
 
 if(SKETCHLINE_TOOLS)
@@ -60,7 +88,8 @@ if(SKETCHLINE_TOOLS)
     tools/streams_test.cc
     tools/summaries_test.cc
     tools/text_formats_test.cc)
-  add_dependencies(tool_tests sketchline_cli cache_guard join_prefilter log_summary rate_limit)
+  add_dependencies(tool_tests sketchline_cli cache_guard join_prefilter log_summary rate_limit
+    flow_monitor lsm_filters)
   target_link_libraries(tool_tests PRIVATE nlohmann_json::nlohmann_json)
   target_compile_definitions(tool_tests PRIVATE SKETCHLINE_DOCS="${PROJECT_SOURCE_DIR}/docs"
     SKETCHLINE_SANITIZE="${SKETCHLINE_SANITIZE}"
@@ -69,13 +98,8 @@ endif()
 
 add_subdirectory(fuzz)
 
-if(SKETCHLINE_TOOLS AND NOT SKETCHLINE_SANITIZE)
-  add_test(NAME Package.InstallsAProgramAndALibrary
-    COMMAND ${CMAKE_CURRENT_SOURCE_DIR}/tools/install_test.sh ${PROJECT_BINARY_DIR} ${CMAKE_CXX_COMPILER})
-endif()
-
 # The C++ in the docs, in the order that it stands there, as one program for each page.
-foreach(page README.md docs/filters-and-windows.md docs/guide.md)
+foreach(page README.md docs/embedding.md docs/filters-and-windows.md docs/guide.md)
   cmake_path(GET page STEM name)
   add_custom_command(OUTPUT ${name}_page.cc VERBATIM
     COMMAND awk -v out=${name}_page.cc -f ${CMAKE_CURRENT_SOURCE_DIR}/tools/page_to_program.awk

@@ -104,7 +104,8 @@ void add_shared(const BloomShape& shape, void* table, Hashes hashes) {
   }
 }
 
-void contains_shared(const BloomShape& shape, const void* table, Hashes hashes, std::uint8_t* found) {
+void contains_shared(const BloomShape& shape, const void* table, Hashes hashes,
+                     std::uint8_t* found) {
   for (std::size_t i = 0; i < hashes.size(); ++i) {
     found[i] = 1;
     for_each_bit(shape, hashes[i], [&](std::uint64_t bit) {
@@ -114,8 +115,8 @@ void contains_shared(const BloomShape& shape, const void* table, Hashes hashes, 
 }
 
 const BloomOps& select(const BloomShape& /*shape*/) {
-  static constexpr BloomOps ops{add_one,    contains_one, add,       add_within,
-                                add_if_new, contains,     remove_one, prefetch, add_shared, contains_shared};
+  static constexpr BloomOps ops{add_one,  contains_one, add,      add_within, add_if_new,
+                                contains, remove_one,   prefetch, add_shared, contains_shared};
   return ops;
 }
 

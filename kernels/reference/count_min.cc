@@ -30,7 +30,8 @@ struct Table {
   static std::uint64_t estimate_one(const CountMinShape& shape, const void* table,
                                     std::uint64_t hash) {
     Counter least = limit;
-    for_each_counter(shape, hash, [&](std::uint64_t at) { least = std::min(least, load<Counter>(table, at)); });
+    for_each_counter(shape, hash,
+                     [&](std::uint64_t at) { least = std::min(least, load<Counter>(table, at)); });
     return least;
   }
 
@@ -93,7 +94,8 @@ struct Table {
 
   static void prefetch(const CountMinShape& /*shape*/, const void* /*table*/, Hashes /*hashes*/) {}
 
-  static void add_shared(const CountMinShape& shape, void* table, Hashes hashes, const std::uint64_t* weights) {
+  static void add_shared(const CountMinShape& shape, void* table, Hashes hashes,
+                         const std::uint64_t* weights) {
     for (std::size_t i = 0; i < hashes.size(); ++i) {
       for_each_counter(shape, hashes[i], [&](std::uint64_t at) {
         shared<Counter>(table, at) += static_cast<Counter>(weights != nullptr ? weights[i] : 1);
@@ -101,7 +103,8 @@ struct Table {
     }
   }
 
-  static void estimate_shared(const CountMinShape& shape, const void* table, Hashes hashes, std::uint64_t* counts) {
+  static void estimate_shared(const CountMinShape& shape, const void* table, Hashes hashes,
+                              std::uint64_t* counts) {
     for (std::size_t i = 0; i < hashes.size(); ++i) {
       counts[i] = limit;
       for_each_counter(shape, hashes[i], [&](std::uint64_t at) {
@@ -130,7 +133,8 @@ const CountMinOps& select(const CountMinShape& /*shape*/, bool wide) {
 
 bool sums_fit(const std::uint32_t* counters, const std::uint32_t* other, std::size_t count) {
   for (std::size_t i = 0; i < count; ++i) {
-    if (std::uint64_t{counters[i]} + load<std::uint32_t>(other, i) > Table<std::uint32_t>::limit) return false;
+    if (std::uint64_t{counters[i]} + load<std::uint32_t>(other, i) > Table<std::uint32_t>::limit)
+      return false;
   }
   return true;
 }

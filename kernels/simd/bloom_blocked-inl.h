@@ -69,7 +69,8 @@ class Probes {
     const Word* const hashes = hashes_;
     const bool straddles = !is_line_aligned(table);
     visit_all(
-        count_, ahead_, [&](std::size_t i) HWY_ATTR { prefetch_block<Cells>(segment + offsets_[i], straddles); },
+        count_, ahead_,
+        [&](std::size_t i) HWY_ATTR { prefetch_block<Cells>(segment + offsets_[i], straddles); },
         [&](std::size_t i) HWY_ATTR {
           visit(i, *reinterpret_cast<Target*>(segment + offsets_[i]),
                 static_cast<Pattern>(hashes[i]));
@@ -213,9 +214,9 @@ class Filter {
 
   static void prefetch_keys(const BloomShape& shape, const void* table, Hashes hashes) {
     for (const Word hash : hashes) {
-      visit_key(shape, static_cast<const Cells*>(table), hash, [&](const Cells& block, Pattern) HWY_ATTR {
-        prefetch_block<Cells>(&block, !is_line_aligned(table));
-      });
+      visit_key(shape, static_cast<const Cells*>(table), hash,
+                [&](const Cells& block, Pattern)
+                    HWY_ATTR { prefetch_block<Cells>(&block, !is_line_aligned(table)); });
     }
   }
 
@@ -231,7 +232,8 @@ class Filter {
     });
   }
 
-  static void contains_shared(const BloomShape& shape, const void* table, Hashes hashes, std::uint8_t* found) {
+  static void contains_shared(const BloomShape& shape, const void* table, Hashes hashes,
+                              std::uint8_t* found) {
     std::fill_n(found, hashes.size(), 1);
     for_each_segment(shape, 0, hashes, [=](const Probes<Cells>& probes) HWY_ATTR {
       probes.visit(table, [found](std::size_t i, const Cells& block, Pattern pattern) HWY_ATTR {
@@ -240,7 +242,8 @@ class Filter {
     });
   }
 
-  static constexpr BloomOps ops{add_one, contains_one, add, add_within, add_if_new, contains, remove_one, prefetch_keys, add_shared, contains_shared};
+  static constexpr BloomOps ops{add_one,  contains_one, add,           add_within, add_if_new,
+                                contains, remove_one,   prefetch_keys, add_shared, contains_shared};
 };
 
 template <class Cells>

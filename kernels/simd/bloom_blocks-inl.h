@@ -49,8 +49,7 @@ struct Block {
   HWY_INLINE void update(Pattern pattern, Change change) {
     const Tag d;
     for (std::size_t first = 0; first < bloom_block_probes; first += hn::Lanes(d)) {
-      StoreU(change(LoadU(d, lanes() + first), ones_of(pattern, first)), d,
-             lanes() + first);
+      StoreU(change(LoadU(d, lanes() + first), ones_of(pattern, first)), d, lanes() + first);
     }
   }
 
@@ -77,8 +76,8 @@ struct Block {
       auto empty = hn::FirstN(d, 0);
       for (std::size_t first = 0; first < bloom_block_probes; first += hn::Lanes(d)) {
         empty = hn::Or(
-            empty, hn::Eq(And(LoadU(d, lanes() + first), cells_of(ones_of(pattern, first))),
-                          hn::Zero(d)));
+            empty,
+            hn::Eq(And(LoadU(d, lanes() + first), cells_of(ones_of(pattern, first))), hn::Zero(d)));
       }
       return hn::Not(empty);
     } else if constexpr (hn::MaxLanes(Tag()) == bloom_block_probes && !HWY_HAVE_SCALABLE) {
@@ -86,8 +85,7 @@ struct Block {
     } else {
       auto missing = hn::AndNot(LoadU(d, lanes()), ones_of(pattern, 0));
       for (std::size_t first = hn::Lanes(d); first < bloom_block_probes; first += hn::Lanes(d)) {
-        missing =
-            hn::Or(missing, hn::AndNot(LoadU(d, lanes() + first), ones_of(pattern, first)));
+        missing = hn::Or(missing, hn::AndNot(LoadU(d, lanes() + first), ones_of(pattern, first)));
       }
       return hn::Eq(missing, hn::Zero(d));
     }
@@ -109,7 +107,8 @@ struct Block {
     for (std::size_t first = 0; first < bloom_block_probes; first += hn::Lanes(d))
       hn::Store(ones_of(pattern, first), d, &ones[first]);
     HWY_UNROLL(8)
-    for (std::size_t word = 0; word < sizeof(Lane); ++word) use(word, load<Word>(ones.data(), word));
+    for (std::size_t word = 0; word < sizeof(Lane); ++word)
+      use(word, load<Word>(ones.data(), word));
   }
 
   /// Like `has`, beside threads that set bits.

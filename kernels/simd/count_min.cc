@@ -262,30 +262,38 @@ class Table {
 
   static void prefetch_keys(const CountMinShape& shape, const void* table, Hashes hashes) {
     for (const Word hash : hashes) {
-      visit_key(shape, hash, [&](Positions at) HWY_ATTR { fetch(static_cast<const Counter*>(table), at, depth_of(shape)); });
+      visit_key(shape, hash, [&](Positions at) HWY_ATTR {
+        fetch(static_cast<const Counter*>(table), at, depth_of(shape));
+      });
     }
   }
 
  public:
   // Releasing, so that a reader who sees a counter also sees the total that was raised before it.
-  static void add_shared(const CountMinShape& shape, void* table, Hashes hashes, const Word* weights) {
+  static void add_shared(const CountMinShape& shape, void* table, Hashes hashes,
+                         const Word* weights) {
     const std::size_t depth = depth_of(shape);
-    visit_keys(shape, static_cast<Counter*>(table), hashes, [=](std::size_t key, Positions at) HWY_ATTR {
-      for (std::size_t row = 0; row < depth; ++row)
-        shared<Word>(table, at[row]).fetch_add(weights != nullptr ? weights[key] : 1, std::memory_order_release);
-      return true;
-    });
+    visit_keys(shape, static_cast<Counter*>(table), hashes,
+               [=](std::size_t key, Positions at) HWY_ATTR {
+                 for (std::size_t row = 0; row < depth; ++row)
+                   shared<Word>(table, at[row])
+                       .fetch_add(weights != nullptr ? weights[key] : 1, std::memory_order_release);
+                 return true;
+               });
   }
 
-  static void estimate_shared(const CountMinShape& shape, const void* table, Hashes hashes, Word* counts) {
+  static void estimate_shared(const CountMinShape& shape, const void* table, Hashes hashes,
+                              Word* counts) {
     const std::size_t depth = depth_of(shape);
-    visit_keys(shape, static_cast<const Counter*>(table), hashes, [=](std::size_t key, Positions at) HWY_ATTR {
-      Word count = std::numeric_limits<Word>::max();
-      for (std::size_t row = 0; row < depth; ++row)
-        count = std::min(count, shared<Word>(table, at[row]).load(std::memory_order_relaxed));
-      counts[key] = count;
-      return true;
-    });
+    visit_keys(shape, static_cast<const Counter*>(table), hashes,
+               [=](std::size_t key, Positions at) HWY_ATTR {
+                 Word count = std::numeric_limits<Word>::max();
+                 for (std::size_t row = 0; row < depth; ++row)
+                   count = std::min(count,
+                                    shared<Word>(table, at[row]).load(std::memory_order_relaxed));
+                 counts[key] = count;
+                 return true;
+               });
   }
 
   // For wide counters the check compiles to nothing, so one instance serves both.

@@ -24,7 +24,8 @@ void add(std::uint8_t* registers, unsigned precision, unsigned floor, Hashes has
 }
 
 void add_shared(std::uint8_t* registers, unsigned precision, unsigned floor, Hashes hashes) {
-  for_each_with_zeros(hashes, floor, [=](Word hash) HWY_ATTR { hll_raise_shared(registers, precision, hash); });
+  for_each_with_zeros(hashes, floor,
+                      [=](Word hash) HWY_ATTR { hll_raise_shared(registers, precision, hash); });
 }
 
 HWY_INLINE bool bucket_has(const std::uint32_t* bucket, std::uint32_t value) {

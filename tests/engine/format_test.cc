@@ -6,26 +6,17 @@
 #include <xxhash.h>
 
 #include <csignal>
-#include <map>
 
 #include "support/checks.h"
 #include "support/memory.h"
-#include "support/variants.h"
+#include "support/samples.h"
 
 namespace sketchline::test {
 namespace {
 
 namespace fs = std::filesystem;
 
-Bytes sample_file(const Variant& variant, int keys) {
-  AnySketch sketch = variant.make({}, 7);
-  for (int i = 0; i < keys; ++i) {
-    const std::string text(static_cast<std::size_t>(3 * i), 'k');
-    put(sketch,
-        Keys(std::vector<Key>{i - 5, i / 4.0, text}).slice(0, variant.takes_strings() ? 3 : 2));
-  }
-  return sketch->to_bytes();
-}
+Bytes sample_file(const Variant& variant, int keys) { return sample_of(variant, keys)->to_bytes(); }
 
 std::uint64_t checksum_of(const Bytes& file) { return XXH3_64bits(file.data(), file.size() - 8); }
 
@@ -36,58 +27,11 @@ Bytes resealed(Bytes file) {
 }
 
 class Files : public testing::TestWithParam<Variant> {};
-INSTANTIATE_TEST_SUITE_P(All, Files, testing::ValuesIn(variants()),
+INSTANTIATE_TEST_SUITE_P(All, Files, testing::ValuesIn(stored_variants()),
                          testing::PrintToStringParamName());
 
-// These are promises to everyone who has saved a sketch. A change here needs a new format version.
-TEST_P(Files, HaveTheSameBytesOnEveryMachine) {
-  const std::map<std::string, std::uint64_t> checksums{
-      {"bloom_classic", 0x1185E8100FD61609},
-      {"bloom_narrow", 0x5897DA2AC67CF09B},
-      {"bloom_three", 0x21601267045BD26D},
-      {"bloom_two_narrow", 0x5E96711791ED6217},
-      {"bloom_two_wide", 0x39105E3329B3B9BF},
-      {"bloom_wide", 0xAEE47EF9585F7E46},
-      {"count_min_blocked", 0x25739EA709758A08},
-      {"count_min_classic", 0x5AB032C24F151E40},
-      {"count_min_deep", 0x982F48A5F6CD4653},
-      {"count_min_plain", 0xEBD7B8193099F9DE},
-      {"count_min_plain_classic", 0xBCA6EC55FE89E362},
-      {"count_min_six_rows", 0xF8BC011B32F38E2A},
-      {"count_min_three_rows", 0x456EFE3E3E4275EA},
-      {"count_min_wide", 0x658D27F04795576D},
-      {"count_min_top", 0x2FB48BD852CD7777},
-      {"ddsketch", 0x7FD3C055EC7AC666},
-      {"ddsketch_coarse", 0x2507F28B9D3A86E4},
-      {"exaloglog_default", 0xD609B0193BA6F747},
-      {"exaloglog_smallest", 0xF168D3A24A8ABC74},
-      {"reservoir", 0x52235C73D6256B4A},
-      {"t_digest", 0x1C701BE9B7EA5041},
-      {"t_digest_coarse", 0x6A9BA48AC24586B},
-      {"top_k_default", 0xFC46A619183C7377},
-      {"top_k_small", 0x908299FDD484FC8},
-      {"counting", 0x70C08EB5723C11C2},
-      {"counting_several", 0x6C8E285073F3F1E6},
-      {"cuckoo", 0xED4146819F72BB90},
-      {"cuckoo_long", 0xC78544DF78C5895B},
-      {"rate_limiter", 0xB12C0E8D9E6DE3B6},
-      {"scalable", 0xB8C9BEA180D22452},
-      {"window_bloom", 0x2354FA29FFDCD9D9},
-      {"window_top_k", 0xB94438CB74E507F8},
-      {"hll_default", 0x3887C2EC8BE76D6B},
-      {"hll_dense", 0xBC8F776908F128A6},
-      {"hll_small", 0x10EC4B865AE80AAD},
-      {"hll_smallest", 0x4485315D13306659},
-  };
-  const Bytes file = sample_file(GetParam(), 100);
-  EXPECT_EQ(resealed(file), file);
-  EXPECT_EQ(checksum_of(file),
-            checksums.contains(GetParam().name) ? checksums.at(GetParam().name) : 0)
-      << "{\"" << GetParam() << "\", 0x" << std::hex << std::uppercase << checksum_of(file) << "},";
-}
-
 TEST_P(Files, AreRefusedBeforeAllocatingIfCutLengthenedOrFlipped) {
-  Bytes file = sample_file(GetParam(), 20);
+  Bytes file = sample_file(GetParam(), 8);
   WatchedMemory memory;
   const auto refused = [&](std::span<const std::byte> bytes) {
     return fails(ErrorCode::damaged, "",
@@ -95,7 +39,7 @@ TEST_P(Files, AreRefusedBeforeAllocatingIfCutLengthenedOrFlipped) {
   };
   for (std::size_t size = 0; size < file.size(); ++size)
     ASSERT_TRUE(refused(std::span(file).first(size))) << size;
-  for (std::size_t bit = 0; bit<8 * file.size(); bit += file.size()> 3000 && bit > 1024 ? 7 : 1) {
+  for (std::size_t bit = 0; bit < 8 * file.size(); ++bit) {
     file[bit / 8] ^= std::byte{1} << (bit % 8);
     ASSERT_TRUE(refused(file)) << "bit " << bit;
     file[bit / 8] ^= std::byte{1} << (bit % 8);
@@ -117,7 +61,11 @@ TEST_P(Files, WithARightChecksumOverWrongFieldsAreRefusedOrUsable) {
       AnySketch sketch = AnySketch::from_bytes(resealed(changed), {.memory = &memory});
       EXPECT_EQ(sketch->to_bytes(), resealed(changed)) << "bit " << bit;
       EXPECT_LT(memory.in_use, 64 * file.size());
-      put(sketch, keys);
+      if (auto* groups = sketch.get_if<Grouped>()) {
+        groups->add(keys, keys);
+      } else {
+        put(sketch, keys);
+      }
       if (GetParam().merges()) sketch.merge(sketch);
       if (sketch.abilities().quantiles) sketch.quantile(0.3);
       EXPECT_THAT(answers(sketch, keys), testing::Each(testing::Gt(0)));

@@ -14,6 +14,7 @@ function(add_fuzzer name library)
   target_link_libraries(${name} PRIVATE ${library})
 endfunction()
 
+add_fuzzer(loader_fuzzer test_headers loader)
 if(SKETCHLINE_FUZZERS)
   target_compile_options(sketchline PRIVATE -fsanitize=fuzzer-no-link)
 endif()

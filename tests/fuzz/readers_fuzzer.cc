@@ -40,10 +40,13 @@ class Pieces {
 
 Reading choose_reading(std::uint8_t fields, std::uint8_t flags) {
   std::array lists{"1", "2,-1", "a", "b,a", "1:hour", "a.b.0", "3"};
-  if (format_name == "log") lists = {"client", "path,method", "bytes", "agent,referrer", "time:hour", "status,2", "-2"};
-  if (format_name == "pcap") lists = {"flow", "src,dst", "length", "protocol,src_port", "time:day", "dst_port", "src"};
+  if (format_name == "log")
+    lists = {"client", "path,method", "bytes", "agent,referrer", "time:hour", "status,2", "-2"};
+  if (format_name == "pcap")
+    lists = {"flow", "src,dst", "length", "protocol,src_port", "time:day", "dst_port", "src"};
   const auto pick = [&](unsigned choice, bool allow_times) {
-    return choice < lists.size() ? parse_fields("", lists[choice], allow_times) : std::vector<Field>();
+    return choice < lists.size() ? parse_fields("", lists[choice], allow_times)
+                                 : std::vector<Field>();
   };
   const auto has = [&](int bit) { return (flags >> bit & 1) != 0; };
   Reading reading;
@@ -62,7 +65,8 @@ Reading choose_reading(std::uint8_t fields, std::uint8_t flags) {
 }
 
 /// All that the commands could use of the records, or nothing if the input is refused.
-std::optional<std::map<std::string, std::string>> read_all(const Pieces& input, const Reading& reading) {
+std::optional<std::map<std::string, std::string>> read_all(const Pieces& input,
+                                                           const Reading& reading) {
   std::map<std::string, std::string> seen;
   try {
     Source source(input.path(), reading, true);
@@ -81,7 +85,8 @@ std::optional<std::map<std::string, std::string>> read_all(const Pieces& input, 
           if (!text.empty()) seen["field " + rows.names[i]] += text;
         }
       }
-      for (const auto& [name, keys] : {std::pair("keys", records.keys()), {"groups", records.groups()}}) {
+      for (const auto& [name, keys] :
+           {std::pair("keys", records.keys()), {"groups", records.groups()}}) {
         std::vector<Hash> hashes(keys.size());
         Hasher().hash(keys, hashes);
         for (std::size_t i = 0; i < hashes.size(); ++i)
@@ -97,7 +102,9 @@ std::optional<std::map<std::string, std::string>> read_all(const Pieces& input, 
 void check(std::string_view data) {
   // A pipe holds 16 pieces of one page.
   if (data.size() < 3 || data.size() > 16 * 4096) return;
-  const auto option = [&](std::size_t back) { return static_cast<std::uint8_t>(data[data.size() - back]); };
+  const auto option = [&](std::size_t back) {
+    return static_cast<std::uint8_t>(data[data.size() - back]);
+  };
   Reading reading = choose_reading(option(1), option(2));
   const std::size_t piece_size = std::min<std::size_t>(data.size() / 16 + 1 + option(3), 4096);
   data.remove_suffix(3);

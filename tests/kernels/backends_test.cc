@@ -1,4 +1,5 @@
 // Every back end against the scalar reference, on state bytes and on answers.
+#include <iostream>
 #include <set>
 
 #include "support/checks.h"
@@ -50,6 +51,16 @@ class Backends : public testing::TestWithParam<Variant> {
 
 INSTANTIATE_TEST_SUITE_P(All, Backends, testing::ValuesIn(small_and_large()),
                          testing::PrintToStringParamName());
+
+// tests/cpus/run reads this line, to be sure that an emulated CPU ran the back end that it is for.
+TEST(Backend, TheFastestIsTheDefaultAndTheReferenceIsLast) {
+  const std::vector<Backend> all = Backend::supported();
+  std::cout << "back ends:";
+  for (const Backend backend : all) std::cout << ' ' << backend.name();
+  std::cout << '\n';
+  EXPECT_EQ(all.front(), Backend());
+  EXPECT_EQ(all.back().name(), "reference");
+}
 
 void append(Words& all, const Words& more) { all.insert(all.end(), more.begin(), more.end()); }
 

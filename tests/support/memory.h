@@ -44,7 +44,7 @@ class WatchedMemory final : public std::pmr::memory_resource {
 class GuardedPage {
  public:
   GuardedPage()
-      : size_(static_cast<std::size_t>(sysconf(_SC_PAGESIZE)) * 4),
+      : size_(static_cast<std::size_t>(sysconf(_SC_PAGESIZE)) * 8),
         bytes_(static_cast<char*>(
             mmap(nullptr, 2 * size_, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANONYMOUS, -1, 0))) {
     mprotect(bytes_ + size_, size_, PROT_NONE);

@@ -59,6 +59,16 @@ TEST_F(Filters, TheExamplesDoTheirJobs) {
   EXPECT_THAT(figure("rate_limit", "flood_admitted"),
               testing::AllOf(testing::Ge(800), testing::Le(1000)));
   EXPECT_EQ(figure("rate_limit", "others_refused"), 0);
+  EXPECT_EQ(figure("lsm_filters .", "found"), 50'000);
+  EXPECT_LE(figure("lsm_filters .", "file_reads") - 50'000, most_plausible(0.01 * 750'000));
+}
+
+TEST_F(Filters, TheFlowMonitorFindsTheHeavyFlowsWithoutAllocating) {
+  output("flow_monitor > report");
+  EXPECT_EQ(figure("cat report", "heavy_flows"), 3);
+  EXPECT_EQ(figure("cat report", "bytes_from_1"), 33'333 * 1500);
+  EXPECT_NEAR(static_cast<double>(figure("cat report", "sources")), 200'000, 0.03 * 200'000);
+  EXPECT_EQ(figure("cat report", "allocations_while_watching"), 0);
 }
 
 }  // namespace

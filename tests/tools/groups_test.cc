@@ -38,8 +38,9 @@ TEST_F(Groups, TimesOfEveryUsualSpellingFallInOneMinute) {
   EXPECT_EQ(
       output("printf '1969-12-31T23:59\\n20240229\\n' | sketchline distinct --by 1:day | cut -f 1"),
       "1969-12-31\n2024-02-29\n");
-  for (const char* time : {"01/02/2024", "2023-02-29", "2015-05-17T25:00", "2015-05-17 10:05 PST",
-                           "17/Mai/2015:10:05:03"})
+  for (const char* time :
+       {"01/02/2024", "45123", "2015-05-17", "[17/May/2015:10:05:03", "2023-02-29",
+        "2015-05-17T25:00", "2015-05-17 10:05 PST", "17/Mai/2015:10:05:03"})
     EXPECT_COMPLAINT(minute_of(time), "--time-format");
 }
 

@@ -102,6 +102,9 @@ TEST_F(Input, RefusesFilesThatWouldBeMisread) {
   EXPECT_COMPLAINT(R"(printf '1\r2\r\n' > cr; sketchline build bloom -o b; sketchline query b cr)",
                    "carriage returns");
   EXPECT_COMPLAINT("sketchline build bloom -o b <&-", "cannot read standard input");
+  EXPECT_COMPLAINT("seq 9 | gzip | gzip > s; sketchline distinct s", "compressed twice");
+  EXPECT_COMPLAINT("seq 9 > a; tar cf b a; sketchline distinct b", "does not look like text");
+  EXPECT_COMPLAINT("seq 9 | sketchline distinct -f 2 --skip-bad", "all 9 records are bad");
   EXPECT_COMPLAINT("sketchline distinct absent", "cannot read absent: No such file");
   EXPECT_COMPLAINT("sketchline distinct .", "Is a directory");
 }
@@ -111,7 +114,7 @@ TEST_F(Input, TakesLongLinesUpToTheLimit) {
       "for i in 1 2 1; do head -c 3000000 /dev/zero | tr '\\0' x; echo $i; done | sketchline "
       "distinct",
       2);
-  EXPECT_COMPLAINT("sketchline distinct /dev/zero",
+  EXPECT_COMPLAINT("sketchline distinct --format lines /dev/zero",
                    "/dev/zero:1: the record is longer than the limit of 64 MB");
 }
 

@@ -32,7 +32,8 @@ TEST_F(Tables, AsPeopleSaveThemGiveTheCleanKeys) {
            "id\tcity\n1\tOslo\n2\tSan José\n",
            "id|city\n1|Oslo\n2|San José\n",
            "id,city,,\n1,Oslo\n2,San José,,,\n",
-           "id,city\n1,Oslo\nid,city\n2,San José\n",
+           "id,city\n1,Oslo\n\xEF\xBB\xBFid,city\r\n2,San José\n",
+           "id, city\n1, Oslo\n2, \"San José\"\n",
        }) {
     EXPECT_EQ(column(text, "-f city"), "Oslo|San José|") << text;
     EXPECT_EQ(column(text, "-f 2"), "Oslo|San José|") << text;
@@ -54,6 +55,13 @@ TEST_F(Tables, QuotesFollowRfc4180AndOthersAreText) {
   EXPECT_EQ(column("a,b\n\"x\" y,\"3\n", "--no-quotes -f b"), "\"3|");
 }
 
+TEST_F(Tables, AStrayQuoteNeverSwallowsRows) {
+  EXPECT_REFUSAL("id,\"note\n1,a\n3,\"c\"\n4,d\n", "-f id", "of the header");
+  EXPECT_REFUSAL("a,b\n\"x,1\ny,2\n\"w\",4\n", "-f a --skip-bad", "t.csv:2: a quote");
+  EXPECT_REFUSAL("a\tb\n1\t\"hello\n2\t5\"\n", "-f a", "--no-quotes");
+  EXPECT_EQ(column("a\tb\n1\t\"two\nlines\"\n", "-f a"), "1|");
+}
+
 TEST_F(Tables, DoubtsNameTheOptionThatSettlesThem) {
   for (const std::string title : {"Sales\n\n", "Sales,,\n,,\n", "Sales, May\nDraft\n"}) {
     for (const std::string table : {"a,b,c\n1,2,3\n4,5,6\n", "a;b;c\n1;2;3\n4;5;6\n"}) {
@@ -67,6 +75,11 @@ TEST_F(Tables, DoubtsNameTheOptionThatSettlesThem) {
   EXPECT_REFUSAL("a;b\nx;1.500\n", "-f b --type number --decimal-comma", "no points");
   EXPECT_REFUSAL("a,b\n1,2\n3,4\n5,6,7\n", "-f a", "t.csv:4: the row has 3 fields");
   EXPECT_REFUSAL("a,A\n1,2\n", "-f b", "its header has: a, A");
+  EXPECT_REFUSAL("a,b,\n1,2,\n3,4,\n2,1,500\n", "-f b", "t.csv:4:");
+  EXPECT_REFUSAL("a,b\r1,\"x\ny\"\r2,z\r", "-f a", "carriage returns");
+  EXPECT_EQ(column("1,5\n", "--no-header --decimal-comma -f 1"), "1,5|");
+  EXPECT_THAT(run("seq 3 | sketchline distinct --format csv").err,
+              testing::HasSubstr("--no-header"));
   EXPECT_REFUSAL("a,a\n1,2\n", "-f a", "both named");
   EXPECT_REFUSAL("0,1\nx,y\n", "-f 1", "write '\"1\"' or +1");
   EXPECT_EQ(column("0,1\nx,y\n", "-f '\"1\",+1'"), "y,x|");
@@ -91,7 +104,7 @@ TEST_F(Tables, RecordsThatSpanBlocksAreReadWhole) {
   EXPECT_REFUSAL(table + "short\n", "-f 1", "t.csv:" + std::to_string(lines + 1) + ":");
 }
 
-TEST_F(Tables, FilterAndDedupPassOneHeader) {
+TEST_F(Tables, RecordsArePassedOnUnderOneHeader) {
   output(
       "printf 'a,b\\r\\n1,x\\r\\n2,x\\r\\n' > 1.csv; printf 'A,B\\n3,y' > 2.csv; printf "
       "'b,a\\nz,4\\n' > 3.csv");
@@ -100,6 +113,7 @@ TEST_F(Tables, FilterAndDedupPassOneHeader) {
             "A,B\n");
   EXPECT_COMPLAINT("sketchline filter q -v -f b 1.csv 3.csv",
                    "3.csv has another format or other columns");
+  output("sketchline sample -n 5 1.csv | cmp - 1.csv");
   expect_count("sketchline distinct -f b 1.csv 3.csv", 2);
 }
 
@@ -116,6 +130,7 @@ TEST_F(JsonLines, PathsReachNestedValuesAsTheyWereWritten) {
   EXPECT_EQ(value("big"), "123456789012345678901234|");
   EXPECT_EQ(value("u.id"), "é\"|");
   EXPECT_EQ(value("a.b"), "dot|");
+  EXPECT_EQ(keys_of(R"({"a":null})", "-f a.b", "e.jsonl"), "|");
   for (const char* path : {"u.t.1.k", "$.u.t[1].k", ".u.t[1].k", "/u/t/1/k"})
     EXPECT_EQ(value(path), "[1, 2]|");
   EXPECT_EQ(value("u.t.0,n"), "true,1.50|");

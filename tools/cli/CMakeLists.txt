@@ -54,6 +54,9 @@ add_executable(sketchline_cli
   output/views.cc)
 set_target_properties(sketchline_cli PROPERTIES
   OUTPUT_NAME sketchline RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
+if(BUILD_SHARED_LIBS)
+  set_target_properties(sketchline_cli PROPERTIES INSTALL_RPATH $ORIGIN/../${CMAKE_INSTALL_LIBDIR})
+endif()
 target_link_libraries(sketchline_cli PRIVATE
   sketchline_readers sketchline::parallel CLI11::CLI11 nlohmann_json::nlohmann_json)
 

@@ -160,10 +160,13 @@ void add_groups(CLI::App& command, Settings& settings) {
   add_fields(command, "--by",
              "Answer for each group; FIELD:minute, FIELD:hour and FIELD:day round a time, in UTC",
              settings.reading.by, true);
-  command
-      .add_option("--time-format", settings.reading.time_format,
-                  "How those times are written, as for strptime: '%d/%m/%Y %H:%M'")
-      ->type_name("FORMAT")
+  add_text(command, "--time-format", "FORMAT",
+           "How those times are written, as for strptime: '%d/%m/%Y %H:%M'",
+           [&](const std::string& format) {
+             if (format.find("%Z") != std::string::npos)
+               fail("--time-format cannot read the name of a zone (%Z), only its offset (%z)");
+             settings.reading.time_format = format;
+           })
       ->needs("--by");
 }
 
@@ -210,7 +213,8 @@ void add_distinct(CLI::App& command, Settings& settings) {
 }
 
 void add_top_count(CLI::App& command, Settings& settings) {
-  add_count(command, settings, "How many of the commonest keys to list (default 10)");
+  add_count(command, settings,
+            "How many of the commonest keys to list (default 10, or 5 in a profile)");
 }
 
 void add_top(CLI::App& command, Settings& settings) {

@@ -62,14 +62,21 @@ class AnySketch {
   /// Throws if the sketch is not empty but has never held keys of these kinds.
   void query(const Keys& keys, std::span<std::uint64_t> answers) const;
   std::uint64_t query(const Key& key) const {
-    if (!key.kind().overlaps(sketch_->key_kinds())) [[unlikely]] require_held(key.kind());
+    if (!key.kind().overlaps(sketch_->key_kinds())) [[unlikely]]
+      require_held(key.kind());
     return sketch_->answer_key(key);
   }
 
   /// For filters, as in `FilterOf`. They throw as `query` does.
-  void contains(const Keys& keys, std::span<std::uint8_t> found) const { as_filter(keys).find_each(keys, found); }
-  void contains_bitmap(const Keys& keys, std::span<std::uint8_t> bitmap) const { as_filter(keys).find_bits(keys, bitmap); }
-  std::size_t select(const Keys& keys, std::span<std::uint32_t> rows) const { return as_filter(keys).find_rows(keys, rows); }
+  void contains(const Keys& keys, std::span<std::uint8_t> found) const {
+    as_filter(keys).find_each(keys, found);
+  }
+  void contains_bitmap(const Keys& keys, std::span<std::uint8_t> bitmap) const {
+    as_filter(keys).find_bits(keys, bitmap);
+  }
+  std::size_t select(const Keys& keys, std::span<std::uint32_t> rows) const {
+    return as_filter(keys).find_rows(keys, rows);
+  }
 
   /// As in `CuckooFilter` and `CountingBloom`.
   void remove(const Keys& keys, std::span<std::uint8_t> removed) {

@@ -13,8 +13,8 @@ namespace sketchline {
 /// or a dictionary of any of them. A date, time, timestamp or duration is the integer that Arrow
 /// stores. Other types throw `ErrorCode::unsupported`.
 ///
-/// It checks offsets, views and indices, and copies nothing. It allocates a bitmap only for the null
-/// type, and for a dictionary that holds nulls. The caller still releases the array.
+/// It checks offsets, views and indices, and copies nothing. It allocates a bitmap only for the
+/// null type, and for a dictionary that holds nulls. The caller still releases the array.
 class ArrowKeys {
  public:
   ArrowKeys(const ArrowSchema& schema, const ArrowArray& array);

@@ -6,8 +6,8 @@
 #include <span>
 
 #include "sketchline/detail/buffer.h"
-#include "sketchline/layout.h"
 #include "sketchline/filter.h"
+#include "sketchline/layout.h"
 
 namespace sketchline {
 
@@ -64,7 +64,9 @@ class BloomFilter final : public FilterOf<BloomFilter> {
     return ops_->contains_one(shape_, words(), hash_of(key));
   }
 
-  bool contains(const HashedKey& key) const { return ops_->contains_one(shape_, words(), hasher().bits_of(key)); }
+  bool contains(const HashedKey& key) const {
+    return ops_->contains_one(shape_, words(), hasher().bits_of(key));
+  }
   using FilterOf::contains;
 
   /// Keeps every key that both filters hold. It has the same needs as `merge`.
@@ -107,7 +109,7 @@ class BloomFilter final : public FilterOf<BloomFilter> {
   friend class ScalableBloom;
 
   BloomFilter(const Plan& plan, std::uint64_t seed, const Runtime& runtime);
- BloomFilter(const Plan& plan, std::uint64_t seed, Backend backend, detail::Buffer table);
+  BloomFilter(const Plan& plan, std::uint64_t seed, Backend backend, detail::Buffer table);
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
   static BloomFilter decode_cells(detail::Decoder& in, bool counting);
 
@@ -119,7 +121,9 @@ class BloomFilter final : public FilterOf<BloomFilter> {
   std::vector<Property> properties() const override;
   detail::Sharing sharing() const noexcept override;
   void find(kernels::Hashes hashes, std::uint8_t* found) const override;
-  void fetch(kernels::Hashes hashes) const noexcept override { ops_->prefetch(shape_, words(), hashes); }
+  void fetch(kernels::Hashes hashes) const noexcept override {
+    ops_->prefetch(shape_, words(), hashes);
+  }
   Bounds distinct(double confidence) const override { return bounds(confidence); }
   std::optional<std::uint64_t> sized_for() const noexcept override { return capacity(); }
   std::size_t add_part(kernels::Hashes hashes, const std::uint64_t* weights,

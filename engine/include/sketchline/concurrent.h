@@ -38,7 +38,8 @@ class SharedKinds {
 
 }  // namespace detail
 
-/// It never says "absent" for a key whose add has returned, and ends with the bytes of a serial run.
+/// It never says "absent" for a key whose add has returned, and ends with the bytes of a serial
+/// run.
 class ConcurrentBloomFilter {
  public:
   explicit ConcurrentBloomFilter(BloomFilter filter) noexcept;

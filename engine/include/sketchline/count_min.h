@@ -67,11 +67,13 @@ class CountMin final : public SketchOf<CountMin> {
 
   /// Throws, and changes nothing, if the total would pass 2^64 - 1.
   void add(const Key& key, Weight weight = 1) {
-    if (!add_quickly(hasher().prepare(key), weight.value())) [[unlikely]] add_as_batch(key, weight.value());
+    if (!add_quickly(hasher().prepare(key), weight.value())) [[unlikely]]
+      add_slowly(key, weight.value());
   }
   /// The same, for a sketch without `top`.
   void add(const HashedKey& key, Weight weight = 1) {
-    if (!add_quickly(key, weight.value())) [[unlikely]] add_as_batch(key, weight.value());
+    if (!add_quickly(key, weight.value())) [[unlikely]]
+      add_slowly(key, weight.value());
   }
 
   /// Null keys and their weights are skipped. Throws, and changes nothing, if the total would pass
@@ -84,7 +86,9 @@ class CountMin final : public SketchOf<CountMin> {
     return ops_->estimate_one(shape_, table_.data<void>(), hash_of(key));
   }
 
-  std::uint64_t estimate(const HashedKey& key) const { return ops_->estimate_one(shape_, table_.data<void>(), hasher().bits_of(key)); }
+  std::uint64_t estimate(const HashedKey& key) const {
+    return ops_->estimate_one(shape_, table_.data<void>(), hasher().bits_of(key));
+  }
 
   /// Writes the estimate for `keys[i]` to `counts[i]`. Null keys give 0.
   void estimate(const Keys& keys, std::span<std::uint64_t> counts) const;
@@ -131,7 +135,7 @@ class CountMin final : public SketchOf<CountMin> {
   friend class RateLimiter;
 
   CountMin(const Plan& plan, std::uint64_t seed, const Runtime& runtime);
- CountMin(const Plan& plan, std::uint64_t seed, const Runtime& runtime, detail::Buffer table);
+  CountMin(const Plan& plan, std::uint64_t seed, const Runtime& runtime, detail::Buffer table);
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
 
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
@@ -150,7 +154,9 @@ class CountMin final : public SketchOf<CountMin> {
   TopKeys list_top(std::size_t count) const override {
     return top(std::min(count, hottest_count()));
   }
-  void fetch(kernels::Hashes hashes) const noexcept override { ops_->prefetch(shape_, table_.data<void>(), hashes); }
+  void fetch(kernels::Hashes hashes) const noexcept override {
+    ops_->prefetch(shape_, table_.data<void>(), hashes);
+  }
   void make_room() override;
   void record_weight(std::uint64_t weight) noexcept override { total_ += weight; }
 
@@ -159,15 +165,18 @@ class CountMin final : public SketchOf<CountMin> {
   [[gnu::always_inline]] bool add_quickly(const HashedKey& key, std::uint64_t weight) {
     const std::uint64_t total = total_ + weight;
     if (total < total_ || total > quick_total_ ||
-        !update_->add_one(shape_, table_.data<void>(), hasher().bits_of(key), weight)) [[unlikely]] {
+        !update_->add_one(shape_, table_.data<void>(), hasher().bits_of(key), weight))
+        [[unlikely]] {
       return false;
     }
     total_ = total;
     record(key.kind);
     return true;
   }
-  void add_as_batch(Key key, std::uint64_t weight);
-  void add_as_batch(const HashedKey& key, std::uint64_t weight);
+  void add_hash(std::uint64_t hash, std::uint64_t weight);
+  void note_hot(std::uint64_t hash, const Key& key, std::uint64_t count);
+  void add_slowly(Key key, std::uint64_t weight);
+  void add_slowly(const HashedKey& key, std::uint64_t weight);
   /// Applies the hashes until a counter would overflow, and returns how many it applied.
   std::size_t apply(const Keys& keys, const detail::Chunk& chunk, std::size_t done,
                     const std::uint64_t* weights);

@@ -68,9 +68,11 @@ class CountingBloom final : public FilterOf<CountingBloom> {
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
   detail::Sharing sharing() const noexcept override;
-  void find(kernels::Hashes hashes, std::uint8_t* found) const override { cells_.find(hashes, found); }
- void fetch(kernels::Hashes hashes) const noexcept override { cells_.fetch(hashes); }
-Bounds distinct(double confidence) const override { return bounds(confidence); }
+  void find(kernels::Hashes hashes, std::uint8_t* found) const override {
+    cells_.find(hashes, found);
+  }
+  void fetch(kernels::Hashes hashes) const noexcept override { cells_.fetch(hashes); }
+  Bounds distinct(double confidence) const override { return bounds(confidence); }
   std::optional<std::uint64_t> sized_for() const noexcept override { return capacity(); }
   std::size_t add_part(kernels::Hashes hashes, const std::uint64_t* weights,
                        detail::Part part) override {

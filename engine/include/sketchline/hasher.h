@@ -38,7 +38,9 @@ class Hasher {
                             : kernels::hash_bytes(key.text(), salts_.seed)};
   }
 
-  [[gnu::always_inline]] HashedKey prepare(const Key& key) const noexcept { return {hash(key), seed(), key.kind()}; }
+  [[gnu::always_inline]] HashedKey prepare(const Key& key) const noexcept {
+    return {hash(key), seed(), key.kind()};
+  }
 
   /// Writes a hash for each row to `hashes`, and returns `keys` with them attached, so that
   /// sketches with this seed need not hash again. The result borrows both arguments.
@@ -60,7 +62,8 @@ class Hasher {
 
   /// For the library's own use.
   std::uint64_t bits_of(const HashedKey& key) const {
-    if (key.seed != seed()) [[unlikely]] refuse_seed();
+    if (key.seed != seed()) [[unlikely]]
+      refuse_seed();
     return key.hash.bits;
   }
 

@@ -32,9 +32,9 @@ class StateSlot final : public std::pmr::memory_resource {
 
 }  // namespace detail
 
-/// A `BloomFilter`, `CountMin` or `HyperLogLog` whose state lies in the caller's bytes. It allocates
-/// nothing, so a call that would need more memory throws `ErrorCode::out_of_memory`: give a
-/// Count-Min `.wide` if a count may pass 2^32 - 1, and no `.top`. A HyperLogLog is always dense.
+/// A `BloomFilter`, `CountMin` or `HyperLogLog` whose state lies in the caller's bytes. It
+/// allocates nothing, so a call that would need more memory throws `ErrorCode::out_of_memory`: give
+/// a Count-Min `.wide` if a count may pass 2^32 - 1, and no `.top`. A HyperLogLog is always dense.
 template <class Concrete>
 class InPlace {
  public:
@@ -45,7 +45,8 @@ class InPlace {
   }
 
   /// `bytes` must outlive this, and be aligned to 8; 64 is faster. `options.memory` is not used.
-  InPlace(const Options& options, std::span<std::byte> bytes) : slot_(bytes), sketch_(placed(options)) {}
+  InPlace(const Options& options, std::span<std::byte> bytes)
+      : slot_(bytes), sketch_(placed(options)) {}
   InPlace(const InPlace&) = delete;
   InPlace& operator=(const InPlace&) = delete;
   ~InPlace() = default;

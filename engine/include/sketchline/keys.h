@@ -59,7 +59,7 @@ struct KeyColumn {
   std::size_t stride = 0;
   Layout layout = Layout::numbers;
   kernels::NumberType number_type = kernels::NumberType::u64;
-  KeyKinds kinds = {};          ///< Unused for Layout::mixed, where each row says.
+  KeyKinds kinds = {};         ///< Unused for Layout::mixed, where each row says.
   const void* pool = nullptr;  ///< What offsets, views or indices point into.
   const std::uint8_t* validity = nullptr;
   std::size_t validity_offset = 0;

@@ -60,7 +60,7 @@ struct Abilities {
   bool sample = false;      ///< `sample`.
   bool capacity = false;    ///< It fills up past the number of keys in the parameter `capacity`.
   bool stores_repeats = false;  ///< Each add of one key takes more room.
-  bool in_place = false;  ///< A `View` can query it.
+  bool in_place = false;        ///< A `View` can query it.
   bool merge = true;
   bool any_seed = false;  ///< It merges with sketches of other seeds.
   bool timed = false;  ///< Its own calls take times. Through `AnySketch`, keys arrive at its clock.

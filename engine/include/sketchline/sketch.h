@@ -79,8 +79,8 @@ class Sketch {
   bool empty() const noexcept { return !key_kinds_.any(); }
 
   /// Starts loading the memory that these keys will touch, and returns at once. It acts on a
-  /// `BloomFilter`, `CountingBloom`, `CountMin` and dense `HyperLogLog`. Give it keys that `hasher()`
-  /// has hashed, and then add or query the same.
+  /// `BloomFilter`, `CountingBloom`, `CountMin` and dense `HyperLogLog`. Give it keys that
+  /// `hasher()` has hashed, and then add or query the same.
   void prefetch(const HashedKey& key) const noexcept { fetch({&key.hash.bits, 1}); }
   void prefetch(const Keys& keys) const;
 
@@ -158,7 +158,8 @@ class Sketch {
   virtual void fetch(kernels::Hashes /*hashes*/) const noexcept {}
   virtual void remove_batch(const Keys& keys, std::span<std::uint8_t> removed) = 0;
   virtual void set_time(std::uint64_t time) = 0;
-  virtual void allow_batch(std::uint64_t time, const Keys& keys, const std::uint64_t* costs, std::span<std::uint8_t> admitted) = 0;
+  virtual void allow_batch(std::uint64_t time, const Keys& keys, const std::uint64_t* costs,
+                           std::span<std::uint8_t> admitted) = 0;
   virtual std::uint64_t answer_key(const Key& key) const = 0;
   virtual void answer(const Keys& keys, std::span<std::uint64_t> answers) const;
   virtual Bounds distinct(double confidence) const;
@@ -253,7 +254,8 @@ class SketchOf : public Sketch {
     refuse("keep time");
   }
 
-  void allow_batch(std::uint64_t time, const Keys& keys, const std::uint64_t* costs, std::span<std::uint8_t> admitted) final {
+  void allow_batch(std::uint64_t time, const Keys& keys, const std::uint64_t* costs,
+                   std::span<std::uint8_t> admitted) final {
     Self& self = static_cast<Self&>(*this);
     if constexpr (requires { self.allow(time, keys, admitted); }) {
       if (costs == nullptr) return self.allow(time, keys, admitted);

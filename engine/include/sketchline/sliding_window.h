@@ -95,7 +95,9 @@ class SlidingWindow final : public SketchOf<SlidingWindow> {
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override {
     whole_->answer(keys, answers);
   }
-  void find(kernels::Hashes hashes, std::uint8_t* found) const override { whole_->find(hashes, found); }
+  void find(kernels::Hashes hashes, std::uint8_t* found) const override {
+    whole_->find(hashes, found);
+  }
   Bounds distinct(double confidence) const override { return whole_.distinct(confidence); }
   TopKeys list_top(std::size_t count) const override { return whole_.top(count); }
   Bounds bound_quantile(double q) const override { return whole_.quantile(q); }

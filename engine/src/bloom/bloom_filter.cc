@@ -19,13 +19,20 @@ using kernels::Hashes;
 BloomFilter::BloomFilter(const Options& options)
     : BloomFilter(bloom::plan(options), options.seed, {options.memory, options.backend}) {}
 
-std::size_t BloomFilter::bytes_for(const Options& options) { return bloom::plan(options).shape.lines() * 64; }
+std::size_t BloomFilter::bytes_for(const Options& options) {
+  return bloom::plan(options).shape.lines() * 64;
+}
 
 BloomFilter::BloomFilter(const Plan& plan, std::uint64_t seed, const Runtime& runtime)
     : BloomFilter(plan, seed, runtime.backend, {plan.shape.lines() * 64, runtime.memory}) {}
 
-BloomFilter::BloomFilter(const Plan& plan, std::uint64_t seed, Backend backend, detail::Buffer table)
-    : FilterOf(seed, backend), table_(std::move(table)), shape_(plan.shape), ops_(&backend->bloom.select(shape_)), capacity_(plan.capacity),
+BloomFilter::BloomFilter(const Plan& plan, std::uint64_t seed, Backend backend,
+                         detail::Buffer table)
+    : FilterOf(seed, backend),
+      table_(std::move(table)),
+      shape_(plan.shape),
+      ops_(&backend->bloom.select(shape_)),
+      capacity_(plan.capacity),
       fpr_(plan.fpr) {}
 
 std::unique_ptr<Sketch> BloomFilter::empty_copy(std::pmr::memory_resource* memory) const {
@@ -57,7 +64,7 @@ void BloomFilter::add_if_new(const Keys& keys, std::span<std::uint8_t> is_new) {
 }
 
 void BloomFilter::find(Hashes hashes, std::uint8_t* found) const {
-ops_->contains(shape_, words(), hashes, found);
+  ops_->contains(shape_, words(), hashes, found);
 }
 
 detail::Sharing BloomFilter::sharing() const noexcept {

@@ -146,10 +146,11 @@ void ScalableBloom::add_hashes(Hashes hashes, std::uint8_t* is_new) {
 }
 
 bool ScalableBloom::add_if_new(const Key& key) {
-  record(key.kind());
   const std::uint64_t hash = hash_of(key);
-  if (contains_hash(hash)) return false;
-  if (room_ == 0) grow();
+  const bool is_new = !contains_hash(hash);
+  if (is_new && room_ == 0) grow();
+  record(key.kind());
+  if (!is_new) return false;
   BloomFilter& last = stages_.back();
   last.ops_->add_one(last.shape_, last.words(), hash);
   ++size_;
@@ -174,8 +175,8 @@ void ScalableBloom::add_batch(const Keys& keys, const std::uint64_t* /*weights*/
 }
 
 void ScalableBloom::find(Hashes hashes, std::uint8_t* found) const {
-std::fill_n(found, hashes.size(), 0);
- mark_found(hashes, found);
+  std::fill_n(found, hashes.size(), 0);
+  mark_found(hashes, found);
 }
 
 double ScalableBloom::current_fpr() const noexcept {

@@ -33,9 +33,10 @@ void ConcurrentBloomFilter::add(const Key& key) noexcept {
 void ConcurrentBloomFilter::add(const Keys& keys) {
   filter_.hasher().require_hashable(keys);
   kinds_.record(keys.kinds());
-  detail::for_each_chunk(keys, filter_.hasher(), filter_.size_bytes(), [this](const detail::Chunk& chunk) {
-    filter_.ops_->add_shared(filter_.shape_, filter_.words(), chunk.hashes);
-  });
+  detail::for_each_chunk(keys, filter_.hasher(), filter_.size_bytes(),
+                         [this](const detail::Chunk& chunk) {
+                           filter_.ops_->add_shared(filter_.shape_, filter_.words(), chunk.hashes);
+                         });
 }
 
 bool ConcurrentBloomFilter::contains(const Key& key) const noexcept {
@@ -48,12 +49,14 @@ bool ConcurrentBloomFilter::contains(const Key& key) const noexcept {
 void ConcurrentBloomFilter::contains(const Keys& keys, std::span<std::uint8_t> found) const {
   detail::answer_each<std::uint8_t>(keys, filter_.hasher(), filter_.size_bytes(), found,
                                     [this](Hashes hashes, std::uint8_t* out) {
-    filter_.ops_->contains_shared(filter_.shape_, filter_.words(), hashes, out);
-  });
+                                      filter_.ops_->contains_shared(filter_.shape_, filter_.words(),
+                                                                    hashes, out);
+                                    });
 }
 
 BloomFilter ConcurrentBloomFilter::snapshot() const {
-  BloomFilter copy({filter_.shape_, filter_.capacity_, filter_.fpr_}, filter_.seed(), {.backend = filter_.backend()});
+  BloomFilter copy({filter_.shape_, filter_.capacity_, filter_.fpr_}, filter_.seed(),
+                   {.backend = filter_.backend()});
   copy.intersected_ = filter_.intersected_;
   copy_shared(filter_.table_, 0, copy.table_.as<std::uint64_t>());
   copy.record(kinds_.get());
@@ -91,10 +94,12 @@ void ConcurrentCountMin::add_batch(const Keys& keys, const std::uint64_t* weight
   sketch_.hasher().require_hashable(keys);
   reserve(detail::total_weight(keys, weights, ~std::uint64_t{0}));
   kinds_.record(keys.kinds());
-  detail::for_each_chunk(keys, sketch_.hasher(), sketch_.size_bytes(), [&](const detail::Chunk& chunk) {
-    detail::Scratch<std::uint64_t> scratch;
-    sketch_.ops_->add_shared(sketch_.shape_, sketch_.table_.data<void>(), chunk.hashes, chunk.select(weights, scratch));
-  });
+  detail::for_each_chunk(keys, sketch_.hasher(), sketch_.size_bytes(),
+                         [&](const detail::Chunk& chunk) {
+                           detail::Scratch<std::uint64_t> scratch;
+                           sketch_.ops_->add_shared(sketch_.shape_, sketch_.table_.data<void>(),
+                                                    chunk.hashes, chunk.select(weights, scratch));
+                         });
 }
 
 std::uint64_t ConcurrentCountMin::estimate(const Key& key) const noexcept {
@@ -105,14 +110,16 @@ std::uint64_t ConcurrentCountMin::estimate(const Key& key) const noexcept {
 }
 
 void ConcurrentCountMin::estimate(const Keys& keys, std::span<std::uint64_t> counts) const {
-  detail::answer_each<std::uint64_t>(keys, sketch_.hasher(), sketch_.size_bytes(), counts,
-                                     [this](Hashes hashes, std::uint64_t* out) {
-    sketch_.ops_->estimate_shared(sketch_.shape_, sketch_.table_.data<void>(), hashes, out);
-  });
+  detail::answer_each<std::uint64_t>(
+      keys, sketch_.hasher(), sketch_.size_bytes(), counts,
+      [this](Hashes hashes, std::uint64_t* out) {
+        sketch_.ops_->estimate_shared(sketch_.shape_, sketch_.table_.data<void>(), hashes, out);
+      });
 }
 
 CountMin ConcurrentCountMin::snapshot() const {
-  CountMin copy({sketch_.shape_, sketch_.delta_, sketch_.rule_, true, 0}, sketch_.seed(), {.backend = sketch_.backend()});
+  CountMin copy({sketch_.shape_, sketch_.delta_, sketch_.rule_, true, 0}, sketch_.seed(),
+                {.backend = sketch_.backend()});
   copy_shared(sketch_.table_, 0, copy.table_.as<std::uint64_t>());
   copy.total_ = total_;
   copy.prepare_for(copy.total_);
@@ -126,7 +133,8 @@ ConcurrentHyperLogLog::ConcurrentHyperLogLog(HyperLogLog sketch)
 
 void ConcurrentHyperLogLog::add(const Key& key) noexcept {
   kinds_.record(key.kind());
-  kernels::hll_raise_shared(sketch_.table_.data<std::uint8_t>(), sketch_.precision_, sketch_.hash_of(key));
+  kernels::hll_raise_shared(sketch_.table_.data<std::uint8_t>(), sketch_.precision_,
+                            sketch_.hash_of(key));
 }
 
 void ConcurrentHyperLogLog::add(const Keys& keys) {
@@ -135,13 +143,17 @@ void ConcurrentHyperLogLog::add(const Keys& keys) {
   auto* const registers = sketch_.table_.data<std::uint8_t>();
   const unsigned precision = sketch_.precision_;
   detail::for_each_chunk(keys, sketch_.hasher(), 0, [&](const detail::Chunk& chunk) {
-    sketch_.backend()->hll.add_shared(registers, precision, floor_.load(std::memory_order_acquire), chunk.hashes);
+    sketch_.backend()->hll.add_shared(registers, precision, floor_.load(std::memory_order_acquire),
+                                      chunk.hashes);
     // A shared count of the adds would be fought over, so a hash decides when to find the floor:
     // once in 64 adds for each register, on average.
-    if (chunk.hashes.empty() || (chunk.hashes[0] >> 8) % (64ULL << precision) >= chunk.hashes.size()) return;
+    if (chunk.hashes.empty() ||
+        (chunk.hashes[0] >> 8) % (64ULL << precision) >= chunk.hashes.size())
+      return;
     std::uint8_t least = UINT8_MAX;
     for (std::size_t i = 0; i < sketch_.table_.size() && least > floor_; ++i)
-      least = std::min(least, kernels::shared<std::uint8_t>(registers, i).load(std::memory_order_relaxed));
+      least = std::min(least,
+                       kernels::shared<std::uint8_t>(registers, i).load(std::memory_order_relaxed));
     floor_.store(least, std::memory_order_release);
   });
 }
@@ -155,12 +167,16 @@ Bounds ConcurrentHyperLogLog::bounds(double confidence) const {
       piece[i] = kernels::shared<std::uint8_t>(table, first + i).load(std::memory_order_relaxed);
   };
   return distinct::bound_dense<HyperLogLog>(
-      distinct::read_in_pieces(sketch_.backend(), sketch_.precision_, sketch_.table_.data<void>(), copy_piece),
+      distinct::read_in_pieces(sketch_.backend(), sketch_.precision_, sketch_.table_.data<void>(),
+                               copy_piece),
       sketch_.precision_, confidence);
 }
 
 HyperLogLog ConcurrentHyperLogLog::snapshot() const {
-  HyperLogLog copy({.precision = sketch_.precision(), .seed = sketch_.seed(), .dense = true, .backend = sketch_.backend()});
+  HyperLogLog copy({.precision = sketch_.precision(),
+                    .seed = sketch_.seed(),
+                    .dense = true,
+                    .backend = sketch_.backend()});
   copy_shared(sketch_.table_, 0, copy.table_.as<std::uint8_t>());
   copy.record(kinds_.get());
   return copy;

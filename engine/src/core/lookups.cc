@@ -51,28 +51,33 @@ void Sketch::find(kernels::Hashes /*hashes*/, std::uint8_t* /*found*/) const {
 }
 
 void Sketch::find_each(const Keys& keys, std::span<std::uint8_t> found) const {
-  detail::answer_each<std::uint8_t>(keys, hasher(), size_bytes(), found,
-                                    [this](kernels::Hashes hashes, std::uint8_t* out) { find(hashes, out); });
+  detail::answer_each<std::uint8_t>(
+      keys, hasher(), size_bytes(), found,
+      [this](kernels::Hashes hashes, std::uint8_t* out) { find(hashes, out); });
 }
 
 void Sketch::answer(const Keys& keys, std::span<std::uint64_t> answers) const {
   if (!abilities().membership) Sketch::find({}, nullptr);
-  detail::answer_each<std::uint8_t>(keys, hasher(), size_bytes(), answers,
-                                    [this](kernels::Hashes hashes, std::uint8_t* out) { find(hashes, out); });
+  detail::answer_each<std::uint8_t>(
+      keys, hasher(), size_bytes(), answers,
+      [this](kernels::Hashes hashes, std::uint8_t* out) { find(hashes, out); });
 }
 
 void Sketch::find_bits(const Keys& keys, std::span<std::uint8_t> bitmap) const {
   if (bitmap.size() < (keys.size() + 7) / 8)
-    fail(ErrorCode::invalid_argument, "there are ", keys.size(), " keys but ", 8 * bitmap.size(), " bits for answers");
+    fail(ErrorCode::invalid_argument, "there are ", keys.size(), " keys but ", 8 * bitmap.size(),
+         " bits for answers");
   for_each_run(
       keys, [this](const Keys& run, auto found) { find_each(run, found); },
       [out = bitmap.data()](std::size_t first, std::size_t size, const std::uint8_t* found) {
-        for (std::size_t i = 0; i < size; i += 8) out[(first + i) / 8] = static_cast<std::uint8_t>(pack(found + i));
+        for (std::size_t i = 0; i < size; i += 8)
+          out[(first + i) / 8] = static_cast<std::uint8_t>(pack(found + i));
       });
 }
 
 std::size_t Sketch::find_rows(const Keys& keys, std::span<std::uint32_t> rows) const {
-  if (rows.size() < keys.size()) detail::require_one_per_key("places for rows", rows.size(), keys.size());
+  if (rows.size() < keys.size())
+    detail::require_one_per_key("places for rows", rows.size(), keys.size());
   detail::require_within("the number of keys", keys.size(), 0, std::uint64_t{1} << 32);
   std::uint32_t* end = rows.data();
   for_each_run(
@@ -92,7 +97,8 @@ std::size_t Sketch::find_rows(const Keys& keys, std::span<std::uint32_t> rows) c
 }
 
 void Sketch::prefetch(const Keys& keys) const {
-  detail::for_each_chunk(keys, hasher(), 0, [this](const detail::Chunk& chunk) { fetch(chunk.hashes); });
+  detail::for_each_chunk(keys, hasher(), 0,
+                         [this](const detail::Chunk& chunk) { fetch(chunk.hashes); });
 }
 
 }  // namespace sketchline

@@ -36,9 +36,7 @@ void Sketch::refuse(const char* action) const {
   fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " cannot ", action);
 }
 
-Bounds Sketch::distinct(double /*confidence*/) const {
-  refuse("count distinct keys");
-}
+Bounds Sketch::distinct(double /*confidence*/) const { refuse("count distinct keys"); }
 
 TopKeys Sketch::list_top(std::size_t /*count*/) const {
   fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " keeps no commonest keys");

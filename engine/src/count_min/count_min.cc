@@ -47,10 +47,14 @@ std::size_t CountMin::bytes_for(const Options& options) {
 }
 
 CountMin::CountMin(const Plan& plan, std::uint64_t seed, const Runtime& runtime)
-    : CountMin(plan, seed, runtime, {count_min::table_bytes(plan.shape, plan.wide), runtime.memory}) {}
+    : CountMin(plan, seed, runtime,
+               {count_min::table_bytes(plan.shape, plan.wide), runtime.memory}) {}
 
-CountMin::CountMin(const Plan& plan, std::uint64_t seed, const Runtime& runtime, detail::Buffer table)
-    : SketchOf(seed, runtime.backend), table_(std::move(table)), shape_(plan.shape),
+CountMin::CountMin(const Plan& plan, std::uint64_t seed, const Runtime& runtime,
+                   detail::Buffer table)
+    : SketchOf(seed, runtime.backend),
+      table_(std::move(table)),
+      shape_(plan.shape),
       delta_(plan.delta),
       rule_(plan.update),
       starts_wide_(plan.wide) {
@@ -87,23 +91,42 @@ void CountMin::make_room() {
   use_counters(true);
 }
 
-bool CountMin::add_up_to(std::uint64_t hash, std::uint64_t weight, std::uint64_t limit) {
-  if (weight > limit - std::min(limit, ops_->estimate_one(shape_, table_.data<void>(), hash)))
-    return false;
+void CountMin::add_hash(std::uint64_t hash, std::uint64_t weight) {
   detail::require_room(total_, weight);
   if (total_ + weight > quick_total_) prepare_for(total_ + weight);
   while (!update_->add_one(shape_, table_.data<void>(), hash, weight)) make_room();
   total_ += weight;
+}
+
+bool CountMin::add_up_to(std::uint64_t hash, std::uint64_t weight, std::uint64_t limit) {
+  if (weight > limit - std::min(limit, ops_->estimate_one(shape_, table_.data<void>(), hash)))
+    return false;
+  add_hash(hash, weight);
   return true;
 }
 
-void CountMin::add_as_batch(Key key, std::uint64_t weight) {
-  add_batch(std::span(&key, 1), &weight);
+// A key that is passed over has an estimate, and so a count, of at most the floor.
+void CountMin::note_hot(std::uint64_t hash, const Key& key, std::uint64_t count) {
+  if (count <= hottest_->floor()) return;
+  detail::KeyTable::Entry& entry = hottest_->entry(hash, key);
+  entry.upper = count;
+  entry.doubt = 0;
 }
 
-void CountMin::add_as_batch(const HashedKey& key, std::uint64_t weight) {
-  const Hash hash{hasher().bits_of(key)};
-  add_batch(hasher().adopt({&hash, 1}, key.kind), &weight);
+void CountMin::add_slowly(Key key, std::uint64_t weight) {
+  // All that can fail comes before the counters change.
+  if (hottest_) hottest_->prepare_for(key);
+  const HashedKey hashed = hasher().prepare(key);
+  const std::uint64_t count = estimate(hashed) + weight;
+  add_hash(hashed.hash.bits, weight);
+  record(key.kind());
+  if (hottest_) note_hot(hashed.hash.bits, key, count);
+}
+
+void CountMin::add_slowly(const HashedKey& key, std::uint64_t weight) {
+  if (hottest_) detail::require_originals(hasher().adopt({&key.hash, 1}, key.kind));
+  add_hash(hasher().bits_of(key), weight);
+  record(key.kind);
 }
 
 void CountMin::add(const Keys& keys, Weights weights) {
@@ -121,14 +144,15 @@ std::size_t CountMin::apply(const Keys& keys, const detail::Chunk& chunk, std::s
   total_ += detail::sum_weights(weights, applied);
   if (!hottest_) return applied;
 
-  // A key that is passed over has an estimate, and so a count, of at most the floor.
   detail::Scratch<Key> rows;
   detail::read_keys(keys, chunk.first, {rows.data(), chunk.size});
-  for (std::size_t i = 0; i < applied; ++i) {
-    if (counts[i] <= hottest_->floor()) continue;
-    detail::KeyTable::Entry& entry = hottest_->entry(hashes[i], rows[chunk.row(done + i)]);
-    entry.upper = counts[i];
-    entry.doubt = 0;
+  try {
+    for (std::size_t i = 0; i < applied; ++i)
+      note_hot(hashes[i], rows[chunk.row(done + i)], counts[i]);
+  } catch (...) {
+    // Some keys were counted but found no place, and the bound on absent keys must cover them.
+    hottest_->admit_absent(*std::max_element(counts.data(), counts.data() + applied));
+    throw;
   }
   return applied;
 }

@@ -142,7 +142,7 @@ void CuckooFilter::remove(const Keys& keys, std::span<std::uint8_t> removed) {
 }
 
 void CuckooFilter::find(Hashes hashes, std::uint8_t* found) const {
-backend()->cuckoo.contains(shape_, table_.data<void>(), hashes, found);
+  backend()->cuckoo.contains(shape_, table_.data<void>(), hashes, found);
 }
 
 void CuckooFilter::merge_state(const Sketch& same_kind) {

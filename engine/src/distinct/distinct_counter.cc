@@ -35,7 +35,8 @@ std::uint8_t checked_precision(std::integral auto precision) {
 }
 
 template <class Self>
-distinct::Reading read_dense(Backend backend, const detail::Buffer& table, unsigned precision, bool stored) {
+distinct::Reading read_dense(Backend backend, const detail::Buffer& table, unsigned precision,
+                             bool stored) {
   if constexpr (std::same_as<Self, HyperLogLog>) {
     if (stored) return distinct::read_stored(backend, precision, table.data<std::byte>());
   }
@@ -48,7 +49,8 @@ distinct::Reading read_dense(Backend backend, const detail::Buffer& table, unsig
 template <class Counter>
 Bounds distinct::bound_dense(Reading reading, unsigned precision, double confidence) {
   if (reading.estimate == 0) return {0, 0, 0, confidence};
-  const double shape = std::ldexp(1 / Registers<Counter>::variance_factor(), static_cast<int>(precision));
+  const double shape =
+      std::ldexp(1 / Registers<Counter>::variance_factor(), static_cast<int>(precision));
   const double centre = reading.estimate * shape / (shape - 1);
   const double z = detail::normal_quantile((1 - confidence) / 2);
   // With few keys the error is a small whole number of collisions, which the last term covers.
@@ -65,7 +67,9 @@ std::size_t HyperLogLog::bytes_for(const Options& options) {
 template <class Self>
 DistinctCounter<Self>::DistinctCounter(const DistinctCounter& other)
     : SketchOf<Self>(other),
-      table_(other.stored_ ? detail::Buffer(other.dense_ ? dense_bytes<Self>(other.precision_) : 0, system_memory()) : other.table_),
+      table_(other.stored_ ? detail::Buffer(other.dense_ ? dense_bytes<Self>(other.precision_) : 0,
+                                            system_memory())
+                           : other.table_),
       coupons_(other.stored_ ? 0 : other.coupons_),
       adds_since_floor_(other.adds_since_floor_),
       floor_(other.floor_),
@@ -231,13 +235,15 @@ template <class Self>
 Bounds DistinctCounter<Self>::bounds(double confidence) const {
   detail::require_probability("confidence", confidence);
   if (!dense_) return distinct::bound_sparse(coupons_, confidence);
-  return distinct::bound_dense<Self>(read_dense<Self>(this->backend(), table_, precision_, stored_), precision_, confidence);
+  return distinct::bound_dense<Self>(read_dense<Self>(this->backend(), table_, precision_, stored_),
+                                     precision_, confidence);
 }
 
 template <class Self>
 void DistinctCounter<Self>::fetch(Hashes hashes) const noexcept {
   if (!std::same_as<Self, HyperLogLog> || !dense_ || stored_) return;
-  for (const std::uint64_t hash : hashes) __builtin_prefetch(table_.data<char>() + (hash >> (64 - precision_)));
+  for (const std::uint64_t hash : hashes)
+    __builtin_prefetch(table_.data<char>() + (hash >> (64 - precision_)));
 }
 
 template <class Self>
@@ -311,8 +317,9 @@ std::unique_ptr<Sketch> DistinctCounter<Self>::decode(detail::Decoder& in) {
 template <class Self>
 void DistinctCounter<Self>::restore(std::span<const std::byte> state) {
   if (dense_) {
-    return require_sound(Registers<Self>::restore(state.data(), table_.as<typename Self::Register>(), precision_),
-                  "a register is impossible");
+    return require_sound(
+        Registers<Self>::restore(state.data(), table_.as<typename Self::Register>(), precision_),
+        "a register is impossible");
   }
   table_ = detail::Buffer(distinct::slots_for(state.size() / 4) * 4, table_.memory());
   std::uint32_t previous = 0;

@@ -70,7 +70,8 @@ double estimate_dense(const kernels::HllSummary& summary, unsigned precision) {
 }
 
 Reading reading_of(const kernels::HllSummary& summary, unsigned precision) {
-  return {estimate_dense(summary, precision), static_cast<double>((std::uint64_t{1} << precision) - summary.empty)};
+  return {estimate_dense(summary, precision),
+          static_cast<double>((std::uint64_t{1} << precision) - summary.empty)};
 }
 
 /// Spreads each six bytes of a file over eight registers.

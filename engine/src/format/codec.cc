@@ -58,7 +58,8 @@ Header read_header(std::span<const std::byte> file, bool verifies) {
   require_sound(header.state_size == body - header.state_offset, "it has bytes past its end");
   Checksum checksum = 0;
   std::memcpy(&checksum, file.data() + body, sizeof checksum);
-  require_sound(!verifies || checksum == XXH3_64bits(file.data(), body), "its checksum does not match");
+  require_sound(!verifies || checksum == XXH3_64bits(file.data(), body),
+                "its checksum does not match");
   return header;
 }
 
@@ -96,8 +97,9 @@ void Encoder::write(const Append& append) const {
   append(std::as_bytes(std::span(&checksum, 1)));
 }
 
-Decoder::Decoder(std::span<const std::byte> file, const Runtime& runtime, Opening opening) : runtime_(runtime), borrows_(opening.borrows) {
- const Header header = read_header(file, opening.verifies);
+Decoder::Decoder(std::span<const std::byte> file, const Runtime& runtime, Opening opening)
+    : runtime_(runtime), borrows_(opening.borrows) {
+  const Header header = read_header(file, opening.verifies);
   for (const Kind* kind : kinds()) {
     if (kind->id == header.kind) kind_ = kind;
   }
@@ -134,17 +136,21 @@ void Decoder::require_kind(const Kind* expected) const {
   fail(ErrorCode::incompatible, "the sketch is of kind ", kind_->name, ", not ", expected->name);
 }
 
-std::unique_ptr<Sketch> decode(std::span<const std::byte> bytes, const Kind* expected, const Runtime& runtime) {
+std::unique_ptr<Sketch> decode(std::span<const std::byte> bytes, const Kind* expected,
+                               const Runtime& runtime) {
   Decoder in(bytes, runtime);
   in.require_kind(expected);
   return in.sketch();
 }
 
-Borrowed borrow(std::span<const std::byte> bytes, const Kind* expected, const ViewOptions& options) {
-  Decoder in(bytes, {.backend = options.backend}, {.borrows = true, .verifies = options.verify_checksum});
+Borrowed borrow(std::span<const std::byte> bytes, const Kind* expected,
+                const ViewOptions& options) {
+  Decoder in(bytes, {.backend = options.backend},
+             {.borrows = true, .verifies = options.verify_checksum});
   in.require_kind(expected);
   if (!in.kind().abilities.in_place)
-    fail(ErrorCode::unsupported, "a sketch of kind ", in.kind().name, " cannot be queried in place; load it");
+    fail(ErrorCode::unsupported, "a sketch of kind ", in.kind().name,
+         " cannot be queried in place; load it");
   return {nullptr, Access::own(in.sketch())};
 }
 

@@ -119,7 +119,8 @@ class Decoder : public Reader {
   };
 
   Decoder(std::span<const std::byte> file, const Runtime& runtime, Opening opening);
-  Decoder(std::span<const std::byte> file, const Runtime& runtime) : Decoder(file, runtime, {false, true}) {}
+  Decoder(std::span<const std::byte> file, const Runtime& runtime)
+      : Decoder(file, runtime, {false, true}) {}
 
   /// Throws unless the file is of this kind, or that is null.
   void require_kind(const Kind* expected) const;

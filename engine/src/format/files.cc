@@ -130,7 +130,8 @@ void Sketch::save(const fs::path& path) const {
   naming_file("save", path, [&] { replace_file(path, detail::Encoder(*this)); });
 }
 
-detail::Borrowed detail::map(const fs::path& path, const Kind* expected, const ViewOptions& options) {
+detail::Borrowed detail::map(const fs::path& path, const Kind* expected,
+                             const ViewOptions& options) {
   return naming_file("map", path, [&] {
     auto mapping = std::make_shared<const Mapping>(path);
     AnySketch sketch = borrow(mapping->bytes(), expected, options).sketch;

@@ -10,7 +10,8 @@ constexpr std::size_t state_offset = 64;
 constexpr std::size_t checksum_bytes = 8;
 
 void require_room_for(std::size_t size, std::span<std::byte> bytes) {
-  if (size > bytes.size()) fail(ErrorCode::out_of_memory, "the sketch needs ", size, " bytes, but has ", bytes.size());
+  if (size > bytes.size())
+    fail(ErrorCode::out_of_memory, "the sketch needs ", size, " bytes, but has ", bytes.size());
 }
 
 }  // namespace

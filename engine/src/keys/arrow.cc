@@ -20,8 +20,10 @@ void require_valid(bool condition, std::string_view fault) {
 template <class T>
 std::span<const T> rows_of(const ArrowArray& array, std::size_t width = 1, std::size_t more = 0) {
   require_valid(array.n_buffers >= 2 && array.buffers[1] != nullptr, "it lacks a buffer");
-  require_valid(reinterpret_cast<std::uintptr_t>(array.buffers[1]) % alignof(T) == 0, "a buffer is not aligned");
-  return {static_cast<const T*>(array.buffers[1]) + array.offset * width, array.length * width + more};
+  require_valid(reinterpret_cast<std::uintptr_t>(array.buffers[1]) % alignof(T) == 0,
+                "a buffer is not aligned");
+  return {static_cast<const T*>(array.buffers[1]) + array.offset * width,
+          array.length * width + more};
 }
 
 template <class Offset>
@@ -29,7 +31,8 @@ Keys strings_of(const ArrowArray& array) {
   require_valid(array.n_buffers == 3, "it lacks a buffer");
   const auto offsets = rows_of<Offset>(array, 1, 1);
   const auto* const bytes = static_cast<const char*>(array.buffers[2]);
-  const auto size = static_cast<std::size_t>(bytes != nullptr ? std::max<Offset>(offsets.back(), 0) : 0);
+  const auto size =
+      static_cast<std::size_t>(bytes != nullptr ? std::max<Offset>(offsets.back(), 0) : 0);
   return Keys::from_offsets(offsets, std::string_view(bytes, size));
 }
 
@@ -61,16 +64,19 @@ Keys values_of(std::string_view format, const ArrowArray& array) {
   if (format == "C") return Keys::numbers(rows_of<std::uint8_t>(array));
   if (format == "s") return rows_of<std::int16_t>(array);
   if (format == "S") return rows_of<std::uint16_t>(array);
-  if (format == "i" || format == "tdD" || format == "tts" || format == "ttm") return rows_of<std::int32_t>(array);
+  if (format == "i" || format == "tdD" || format == "tts" || format == "ttm")
+    return rows_of<std::int32_t>(array);
   if (format == "I") return rows_of<std::uint32_t>(array);
-  if (format == "l" || (format.starts_with('t') && !format.starts_with("ti"))) return rows_of<std::int64_t>(array);
+  if (format == "l" || (format.starts_with('t') && !format.starts_with("ti")))
+    return rows_of<std::int64_t>(array);
   if (format == "L") return rows_of<std::uint64_t>(array);
   if (format == "f") return rows_of<float>(array);
   if (format == "g") return rows_of<double>(array);
   if (format == "u" || format == "z") return strings_of<std::int32_t>(array);
   if (format == "U" || format == "Z") return strings_of<std::int64_t>(array);
   if (format == "vu" || format == "vz") return views_of(array);
-  if (std::uint32_t width = 0; format.starts_with("w:") &&
+  if (std::uint32_t width = 0;
+      format.starts_with("w:") &&
       std::from_chars(format.data() + 2, format.end(), width).ec == std::errc{}) {
     return Keys::fixed_width(rows_of<char>(array, width), width);
   }
@@ -80,7 +86,8 @@ Keys values_of(std::string_view format, const ArrowArray& array) {
 
 }  // namespace
 
-ArrowKeys::ArrowKeys(const ArrowSchema& schema, const ArrowArray& array) : keys_(read(schema, array)) {
+ArrowKeys::ArrowKeys(const ArrowSchema& schema, const ArrowArray& array)
+    : keys_(read(schema, array)) {
   if (schema.dictionary == nullptr || keys_.size() == 0) return;
   require_valid(array.dictionary != nullptr && schema.dictionary->dictionary == nullptr &&
                     keys_.column().layout == KeyColumn::Layout::numbers && validity_.empty() &&
@@ -100,7 +107,8 @@ Keys ArrowKeys::read(const ArrowSchema& schema, const ArrowArray& array) {
   if (format == "n") {
     // Every row is null, so each can be the same empty string.
     validity_.assign((size + 7) / 8, 0);
-    return Keys({.rows = "", .size = size, .layout = KeyColumn::Layout::fixed_width}).with_validity(validity_);
+    return Keys({.rows = "", .size = size, .layout = KeyColumn::Layout::fixed_width})
+        .with_validity(validity_);
   }
   Keys keys = values_of(format, array);
   if (array.null_count != 0 && array.buffers[0] != nullptr) {

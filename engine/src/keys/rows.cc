@@ -12,15 +12,20 @@ using enum KeyColumn::Layout;
 
 namespace {
 
-/// Writes the key in row `row_of(i)` of the column for each row `first + i` of `keys` that is not null.
+/// Writes the key in row `row_of(i)` of the column for each row `first + i` of `keys` that is not
+/// null.
 template <class RowOf>
-void gather(const KeyColumn& column, RowOf row_of, const Keys& keys, std::size_t first, std::span<Key> out) {
+void gather(const KeyColumn& column, RowOf row_of, const Keys& keys, std::size_t first,
+            std::span<Key> out) {
   const auto fill = [&](auto value_of, auto nothing) {
     for (std::size_t i = 0; i < out.size(); ++i)
       std::construct_at(&out[i], keys.is_null(first + i) ? nothing : value_of(row_of(i)));
   };
-  if (column.layout != numbers) return with_texts(column, [&](auto text_of) { fill(text_of, std::string_view()); });
-  with_numbers(column, [&]<class T>(const T* values) { fill([values](std::size_t row) { return values[row]; }, T{0}); });
+  if (column.layout != numbers)
+    return with_texts(column, [&](auto text_of) { fill(text_of, std::string_view()); });
+  with_numbers(column, [&]<class T>(const T* values) {
+    fill([values](std::size_t row) { return values[row]; }, T{0});
+  });
 }
 
 }  // namespace
@@ -43,9 +48,12 @@ void read_keys(const Keys& keys, std::size_t first, std::span<Key> out) {
     with_numbers(column, [&]<class T>(const T* rows) {
       if constexpr (std::integral<T>) std::copy_n(rows + first, out.size(), indices.data());
     });
-    gather(*static_cast<const KeyColumn*>(column.pool), [&](std::size_t i) { return indices[i]; }, keys, first, out);
+    gather(
+        *static_cast<const KeyColumn*>(column.pool), [&](std::size_t i) { return indices[i]; },
+        keys, first, out);
   } else {
-    gather(column, [first](std::size_t i) { return first + i; }, keys, first, out);
+    gather(
+        column, [first](std::size_t i) { return first + i; }, keys, first, out);
   }
 }
 
@@ -58,7 +66,8 @@ void read_values(const Keys& values, std::size_t first, std::span<double> out) {
   }
   Scratch<Key> keys;
   read_keys(values, first, {keys.data(), out.size()});
-  for (std::size_t i = 0; i < out.size(); ++i) out[i] = values.is_null(first + i) ? 0 : keys[i].number().as_double();
+  for (std::size_t i = 0; i < out.size(); ++i)
+    out[i] = values.is_null(first + i) ? 0 : keys[i].number().as_double();
 }
 
 }  // namespace sketchline::detail

@@ -70,10 +70,13 @@ void with_texts(const KeyColumn& column, Use use) {
   if (column.layout == c_strings) return each(column.at<const char*>(0));
   if (column.layout == sized_pointers) return each(column.at<SizedPointer>(0));
   if (column.layout == arrow_views) {
-    return use([views = column.at<ArrowView>(0), buffers = static_cast<const void* const*>(column.pool)](std::size_t row) {
+    return use([views = column.at<ArrowView>(0),
+                buffers = static_cast<const void* const*>(column.pool)](std::size_t row) {
       const ArrowView& view = views[row];
-      return std::string_view(view.is_inline() ? reinterpret_cast<const char*>(&view) + sizeof view.size
-                                  : static_cast<const char*>(buffers[view.buffer]) + view.offset, view.size);
+      return std::string_view(view.is_inline()
+                                  ? reinterpret_cast<const char*>(&view) + sizeof view.size
+                                  : static_cast<const char*>(buffers[view.buffer]) + view.offset,
+                              view.size);
     });
   }
   use([&column](std::size_t row) { return std::string_view(column.at<char>(row), column.stride); });
@@ -82,7 +85,8 @@ void with_texts(const KeyColumn& column, Use use) {
 /// Throws if `keys` are only hashes.
 void require_originals(const Keys& keys);
 
-/// Each writes up to `kernels::max_chunk` rows from `first` on. What it writes for a null row means nothing.
+/// Each writes up to `kernels::max_chunk` rows from `first` on. What it writes for a null row means
+/// nothing.
 void read_keys(const Keys& keys, std::size_t first, std::span<Key> out);
 void read_values(const Keys& values, std::size_t first, std::span<double> out);
 

@@ -47,13 +47,13 @@ void QuantileSketch<Self>::add(const Keys& values, Weights weights) {
 template <class Self>
 void QuantileSketch<Self>::add_one(double value, std::uint64_t weight) {
   detail::require_room(tally_.count + tally_.nans, weight);
-  this->record({.numbers = true});
   if (std::isnan(value)) {
     tally_.nans += weight;
   } else if (weight != 0) {
     static_cast<Self&>(*this).take_one(value, weight);
     note(tally_, value, value, weight);
   }
+  this->record({.numbers = true});
 }
 
 template <class Self>

@@ -37,7 +37,8 @@ AnySketch AnySketch::load(const std::filesystem::path& path, const Runtime& runt
 }
 
 void AnySketch::require_weights() const {
-  if (!abilities().weights) fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " takes no weights");
+  if (!abilities().weights)
+    fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " takes no weights");
 }
 
 void AnySketch::add(const Keys& keys, Weights weights) {
@@ -54,7 +55,8 @@ void AnySketch::require_held(KeyKinds asked) const {
   const KeyKinds held = sketch_->key_kinds();
   KeyKinds either = held;
   if (held.any() && (either |= asked) != held) {
-    fail(ErrorCode::incompatible, "the sketch holds only ", to_string(held), ", but was asked about ", to_string(asked));
+    fail(ErrorCode::incompatible, "the sketch holds only ", to_string(held),
+         ", but was asked about ", to_string(asked));
   }
 }
 
@@ -64,13 +66,16 @@ void AnySketch::query(const Keys& keys, std::span<std::uint64_t> answers) const 
 }
 
 const Sketch& AnySketch::as_filter(const Keys& keys) const {
-  if (!abilities().membership) fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " is not a filter");
+  if (!abilities().membership)
+    fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " is not a filter");
   require_held(keys.kinds());
   return *sketch_;
 }
 
-void AnySketch::allow(std::uint64_t time, const Keys& keys, Weights costs, std::span<std::uint8_t> admitted) {
-  sketch_->allow_batch(time, keys, costs.empty() ? nullptr : detail::one_for_each(keys, costs), admitted);
+void AnySketch::allow(std::uint64_t time, const Keys& keys, Weights costs,
+                      std::span<std::uint8_t> admitted) {
+  sketch_->allow_batch(time, keys, costs.empty() ? nullptr : detail::one_for_each(keys, costs),
+                       admitted);
 }
 
 }  // namespace sketchline

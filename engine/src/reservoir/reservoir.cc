@@ -59,8 +59,8 @@ std::unique_ptr<Sketch> Reservoir::empty_copy(std::pmr::memory_resource* memory)
 
 void Reservoir::add(const Key& key, Weight weight) {
   detail::require_room(total_, weight.value());
-  record(key.kind());
   if (!pass_over(weight.value())) offer(key, weight.value());
+  record(key.kind());
 }
 
 void Reservoir::add(const Keys& keys, Weights weights) {

@@ -7,15 +7,22 @@
 
 namespace sketchline::detail {
 
-KeyTable::Entry& KeyTable::entry_without_room(std::uint64_t hash, const Key& key) {
-  if (const Entry* known = find(hash, key)) return entries_[known - entries_.data()];
+void KeyTable::prepare_for(const Key& key) {
+  if (!key.is_number()) keys_.reserve(key.text().size());
   const std::size_t limit = entries_per_capacity * capacity_;
   if (entries_.size() >= limit) {
     scratch_.resize(entries_.size());
+  } else if (room_ == 0 || entries_.size() == entries_.capacity()) {
+    reserve(std::min(std::max<std::size_t>(2 * entries_.size(), 4), limit));
+  }
+}
+
+KeyTable::Entry& KeyTable::entry_without_room(std::uint64_t hash, const Key& key) {
+  if (const Entry* known = find(hash, key)) return entries_[known - entries_.data()];
+  prepare_for(key);
+  if (room_ == 0) {
     drop_lowest();
     rebuild_slots();
-  } else {
-    reserve(std::min(std::max<std::size_t>(2 * entries_.size(), 4), limit));
   }
   return entry(hash, key);
 }

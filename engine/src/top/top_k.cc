@@ -57,9 +57,8 @@ std::unique_ptr<Sketch> TopK::empty_copy(std::pmr::memory_resource* memory) cons
 
 void TopK::add(const Key& key, Weight weight) {
   detail::require_room(total_, weight.value());
+  if (weight.value() != 0) table_.entry(hash_of(key), key).upper += weight.value();
   record(key.kind());
-  if (weight.value() == 0) return;
-  table_.entry(hash_of(key), key).upper += weight.value();
   total_ += weight.value();
 }
 

@@ -109,7 +109,7 @@ std::unique_ptr<Sketch> SlidingWindow::empty_copy(std::pmr::memory_resource* mem
 Abilities SlidingWindow::abilities() const noexcept {
   Abilities inner = inner_abilities_;
   inner.timed = inner.wraps = true;
-  inner.capacity = false;
+  inner.capacity = inner.in_place = false;
   return inner;
 }
 

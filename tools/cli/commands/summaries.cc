@@ -6,6 +6,7 @@
 #include "commands/commands.h"
 #include "commands/saving.h"
 #include "failure.h"
+#include "formats/choice.h"
 #include "input/ingest.h"
 #include "input/scan.h"
 #include "output/report.h"
@@ -67,16 +68,21 @@ void quantiles(const Settings& settings) {
 void sample(const Settings& settings) {
   AnySketch reservoir =
       create(Reservoir::description, settings, {{"capacity", settings.count.value()}});
-  const auto add = [&](std::size_t /*lane*/, const Records& records, std::string& /*output*/) {
-    if (records.weights().empty()) return reservoir.add(records.keys());
-    reservoir.add(records.keys(), records.weights());
+  const auto is_text = [&](const std::string& path) {
+    return choose_format(path, settings.reading).is_text();
   };
-  scan(settings, {.handle_in_order = add});
-  if (settings.json || !settings.reading.key.empty())
-    return finish(reservoir, sample_view(), settings);
+  const bool of_records = !settings.json && settings.reading.key.empty() &&
+                          !settings.reading.type &&
+                          std::all_of(settings.inputs.begin(), settings.inputs.end(), is_text);
+  const auto add = [&](std::size_t /*lane*/, const Records& records, std::string& /*output*/) {
+    const Keys keys = of_records ? records.lines() : records.keys();
+    if (records.weights().empty()) return reservoir.add(keys);
+    reservoir.add(keys, records.weights());
+  };
+  scan(settings, {.handle_in_order = add, .passes_records = of_records});
+  if (!of_records) return finish(reservoir, sample_view(), settings);
   std::string records;
-  for (const KeyValue& record : reservoir.sample())
-    records.append(key_text(record)).push_back('\n');
+  for (const KeyValue& record : reservoir.sample()) records += std::get<std::string>(record);
   write_records(records);
 }
 

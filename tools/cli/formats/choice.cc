@@ -62,7 +62,7 @@ FileName read_file_name(const std::string& path) {
     const auto is = [&](std::string_view known) { return equal_ignoring_case(extension, known); };
     if (is("gz") || is("zst") || is("zstd")) {
       result.compressed = true;
-    } else if (!std::all_of(extension.begin(), extension.end(), is_digit)) {
+    } else if (extension.find_first_not_of("0123456789-_") != std::string::npos) {
       // A rotated file ends in a number or a date. Any program's log may be named .log.
       const std::string bare = extension.substr(0, extension.find('-'));
       if (!equal_ignoring_case(bare, "log")) result.format = format_named(bare).value_or(lines);

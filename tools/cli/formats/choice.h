@@ -11,6 +11,8 @@ namespace sketchline::cli {
 struct FormatChoice {
   std::string_view name;
   MakeFormat make;
+
+  bool is_text() const { return make != make_integers && make != make_packets; }
 };
 
 inline constexpr std::string_view format_names =
@@ -25,5 +27,9 @@ struct FileName {
   bool compressed;
 };
 FileName read_file_name(const std::string& path);
+
+inline FormatChoice choose_format(const std::string& path, const Reading& reading) {
+  return reading.format.empty() ? read_file_name(path).format : find_format(reading.format);
+}
 
 }  // namespace sketchline::cli

@@ -39,11 +39,16 @@ class Format {
   /// Whether the first field is a number unless `--type` says otherwise.
   virtual bool has_number_keys() const { return false; }
 
+  /// Whether a time is known to be seconds since 1970, however few.
+  virtual bool has_epoch_times() const { return false; }
+
   /// What must be written before records that are passed on, and the lines before the records.
   const std::string& header() const { return header_; }
   std::uint64_t header_lines() const { return header_lines_; }
   /// Equal for inputs whose records can follow each other under one header.
   const std::string& shape() const { return shape_; }
+  /// What the user should know of how the input is read; mostly nothing.
+  const std::string& note() const { return note_; }
   const std::vector<Field>& fields() const { return fields_; }
 
  protected:
@@ -53,6 +58,7 @@ class Format {
   std::string header_;
   std::uint64_t header_lines_ = 0;
   std::string shape_;
+  std::string note_;
 };
 
 /// Records that end at a byte. It drops a byte-order mark and the lines to skip, and refuses what

@@ -39,6 +39,11 @@ std::string_view without_space_after(std::string_view text) {
   return text;
 }
 
+bool is_array_of_records(std::string_view line) {
+  line = without_leading_blanks(line);
+  return line.starts_with('[') && without_leading_blanks(line.substr(1)).starts_with('{');
+}
+
 /// Visits every value of each record of a block, since simdjson checks only those that are visited.
 class Walker {
  public:
@@ -56,6 +61,7 @@ class Walker {
     try {
       json::document document = parser.iterate(line.data(), line.size(), padded);
       document_ = &document;
+      if (is_array_of_records(line)) return "it is an array of objects";
       if (document.is_scalar()) return "it is a bare value, not an object";
       walk(document.get_value(), 0, true);
       return document.current_location().error() == simdjson::SUCCESS ? "more follows its end"
@@ -185,7 +191,10 @@ class Walker {
   [[gnu::noinline]] void keep(std::string_view text) {
     if (paths_.empty()) return keep_in(profiled_column(), text);
     for (std::size_t i = 0; i < paths_.size(); ++i) {
-      if (paths_[i] == path()) keep_in(i, text);
+      // Whatever lies below a null is missing too.
+      const bool is_below =
+          is_null(text) && paths_[i].starts_with(path()) && paths_[i][path_size_] == '.';
+      if (is_below || paths_[i] == path()) keep_in(i, text);
     }
   }
 

@@ -108,13 +108,19 @@ class Lines final : public TextFormat {
       }
       if (absent) {
         while (i != 0) rows.columns[--i].pop_back();
-        return rows.reject(line,
-                           [&] { return fmt::format("there is no field {}", field.label()); });
+        return rows.reject(line, [&] { return describe_absence(field, line); });
       }
       rows.columns[i].push_back(text);
     }
     rows.records.push_back(line);
     return true;
+  }
+
+  std::string describe_absence(const Field& field, std::string_view line) const {
+    const bool may_be_table = words_.fields == Dialect::Fields::blanks &&
+                              line.find_first_of(",;") != std::string_view::npos;
+    return fmt::format("there is no field {}{}", field.label(),
+                       may_be_table ? " between blanks; for a table use --format csv" : "");
   }
 
   bool take_every_word(SplitRecord line, Rows& rows) const {

@@ -61,8 +61,6 @@ class LogLine {
   }
 
  private:
-  static bool is_null(std::string_view text) { return text.data() == nullptr; }
-
   static std::string_view first_word(std::string_view text) {
     return text.substr(0, text.find(' '));
   }

@@ -87,6 +87,8 @@ class Packets final : public Format {
 
   bool has_number_keys() const override { return parts_.front() >= Part::src_port; }
 
+  bool has_epoch_times() const override { return true; }
+
   void parse(std::string_view block, Rows& rows) const override {
     while (!block.empty()) {
       ++rows.lines;

@@ -12,11 +12,12 @@
 #include <string_view>
 #include <vector>
 
+#include "text/strings.h"
+
 namespace sketchline::cli {
 
-/// A field's text in each record. A missing value, such as JSON's `null`, has no address.
+/// A field's text in each record.
 using Column = std::vector<std::string_view>;
-constexpr bool is_null(std::string_view field) { return field.data() == nullptr; }
 
 inline constexpr std::size_t max_profiled_fields = 16'384;
 inline std::string too_many_fields() { return "a profile can have at most 16384 fields"; }

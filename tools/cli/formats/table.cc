@@ -8,20 +8,6 @@ namespace {
 
 constexpr std::size_t whole_record = SIZE_MAX;
 
-bool goes_on_after_quote(std::string_view field) {
-  if (!field.starts_with('"')) return false;
-  std::size_t quote = field.find('"', 1);
-  while (field.substr(quote + 1).starts_with('"')) quote = field.find('"', quote + 2);
-  return !without_returns(field.substr(quote + 1)).empty();
-}
-
-bool is_misquoted(SplitRecord row) {
-  for (std::size_t i = 0; i < row.size(); ++i) {
-    if (goes_on_after_quote(row[i])) return true;
-  }
-  return false;
-}
-
 class Table final : public TextFormat {
  public:
   Table(std::string_view name, Feed& feed, const Reading& reading)
@@ -30,6 +16,15 @@ class Table final : public TextFormat {
     drop_lines(feed, layout_.records_start);
     cutter_ = RecordCutter(layout_.dialect, reading.backend);
     header_ = layout_.header;
+    bare_header_ = without_line_end(header_);
+    const auto starts_with_digit = [](const std::string& cell) {
+      return !cell.empty() && is_digit(cell.front());
+    };
+    if (!header_.empty() &&
+        std::all_of(layout_.names.begin(), layout_.names.end(), starts_with_digit))
+      note_ = fmt::format(
+          "the first row of {} is taken as its header; if it is a record, use --no-header",
+          feed.name());
     if (layout_.width == 0) return;
     shape_ = fmt::format("{}{}", layout_.dialect.delimiter, fmt::join(layout_.names, "\n"));
     for (char& byte : shape_)
@@ -53,6 +48,13 @@ class Table final : public TextFormat {
       const SplitRecord row = records[i];
       if (is_empty_row(row.text(), layout_.dialect.delimiter) || repeats_header(row)) continue;
       const bool misquoted = records.misquoted() && is_misquoted(row);
+      // Skipping such a record would hide how many rows were lost in it.
+      if (records.lines() != records.size() && swallows_rows(row.text(), misquoted)) {
+        rows.fault = {row.text().data(),
+                      "a quote is not closed where it should be, and runs over the next rows; with "
+                      "--no-quotes, quotes are plain text"};
+        return;
+      }
       if (misquoted || !layout_.fits(row)) [[unlikely]] {
         if (rows.reject(row.text(), [&] { return describe_fault(row, misquoted); })) continue;
         return;
@@ -76,7 +78,20 @@ class Table final : public TextFormat {
 
   /// As when files were joined with cat. In a single column, a value may well equal the name.
   bool repeats_header(SplitRecord row) const {
-    return layout_.width > 1 && row.text().size() == header_.size() && row.text() == header_;
+    std::string_view text = row.text();
+    if (layout_.width == 1 || header_.empty() ||
+        (text[0] != header_[0] && text[0] != byte_order_mark[0]))
+      return false;
+    if (text.starts_with(byte_order_mark)) text.remove_prefix(byte_order_mark.size());
+    return without_line_end(text) == bare_header_;
+  }
+
+  /// Many TSV files have no quoting. In one that has, a cell is not lines of as many tabs as a row.
+  bool swallows_rows(std::string_view record, bool misquoted) const {
+    if (!misquoted && (layout_.dialect.delimiter != '\t' || layout_.width == 1)) return false;
+    const auto lines = static_cast<std::size_t>(std::count(record.begin(), record.end(), '\n'));
+    const auto tabs = static_cast<std::size_t>(std::count(record.begin(), record.end(), '\t'));
+    return lines > 1 && (misquoted || tabs == lines * (layout_.width - 1));
   }
 
   std::string describe_fault(SplitRecord row, bool misquoted) const {
@@ -86,20 +101,22 @@ class Table final : public TextFormat {
                        header_.empty() ? "first" : "header", layout_.width);
   }
 
-  static std::string_view field_of(SplitRecord row, std::size_t column, bool has_quotes,
-                                   Rows& rows) {
-    if (column == whole_record) return without_returns(row.text().substr(0, row.text().size() - 1));
+  std::string_view field_of(SplitRecord row, std::size_t column, bool has_quotes,
+                            Rows& rows) const {
+    if (column == whole_record) return without_line_end(row.text());
     if (column >= row.size()) return "";
     std::string_view field = row[column];
     if (column + 1 == row.size()) field = without_returns(field);
-    if (!has_quotes || !field.starts_with('"')) return field;
-    field = without_returns(field);
+    if (layout_.is_spaced && column != 0 && field.starts_with(' ')) field.remove_prefix(1);
+    if (!has_quotes || !field.starts_with('"') || field.size() < 2 || !field.ends_with('"'))
+      return field;
     const std::string_view inner = field.substr(1, field.size() - 2);
     if (inner.find('"') == std::string_view::npos) return inner;
     return rows.write(inner.size(), [&](char* out) { return out + unquote(field, out); });
   }
 
   TableLayout layout_;
+  std::string_view bare_header_;
   std::vector<std::size_t> columns_;
 };
 

@@ -1,6 +1,7 @@
 #include "formats/table_layout.h"
 
 #include <algorithm>
+#include <tuple>
 
 #include "failure.h"
 #include "text/strings.h"
@@ -29,6 +30,13 @@ std::string column_name(std::string_view field, bool quotes) {
   return std::string(trimmed(name));
 }
 
+bool goes_on_after_quote(std::string_view field) {
+  if (!field.starts_with('"')) return false;
+  std::size_t quote = field.find('"', 1);
+  while (field.substr(quote + 1).starts_with('"')) quote = field.find('"', quote + 2);
+  return !without_returns(field.substr(quote + 1)).empty();
+}
+
 std::string delimiter_option(char delimiter) {
   return delimiter == '\t' ? "-d '\\t'" : fmt::format("-d '{}'", delimiter);
 }
@@ -43,6 +51,7 @@ struct Trial {
   /// The first of the widest rows: a likelier header, if the first row is a title.
   std::size_t widest = 0;
   std::size_t lines_before_widest = 0;
+  bool header_is_misquoted = false;
 
   bool is_table() const { return layout.least_width > 1 && 2 * fitting >= rows; }
   bool has_title() const { return 2 * wider > rows; }
@@ -60,11 +69,14 @@ Trial try_delimiter(std::string_view text, std::size_t offset, char delimiter,
     const SplitRecord row = rows[i];
     if (is_empty_row(row.text(), delimiter)) continue;
     const auto start = static_cast<std::size_t>(row.text().data() - text.data());
+    for (std::size_t j = 1; j < row.size(); ++j) layout.is_spaced &= row[j].starts_with(' ');
     if (layout.width == 0) {
       layout.width = row.size();
       layout.least_width = reading.header ? filled_width(row) : row.size();
       layout.records_start = start;
+      layout.is_spaced &= reading.header;
       if (!reading.header) continue;
+      trial.header_is_misquoted = rows.misquoted() && is_misquoted(row);
       layout.header = row.text();
       layout.records_start += layout.header.size();
       for (std::size_t j = 0; j < row.size(); ++j)
@@ -83,6 +95,16 @@ Trial try_delimiter(std::string_view text, std::size_t offset, char delimiter,
   return trial;
 }
 
+bool names_every_field(const TableLayout& layout, const Reading& reading) {
+  const std::vector<Field> fields = reading.fields();
+  return !fields.empty() && std::all_of(fields.begin(), fields.end(), [&](const Field& field) {
+    return field.position == 0 && !field.is_whole() &&
+           std::any_of(layout.names.begin(), layout.names.end(), [&](const std::string& name) {
+             return equal_ignoring_case(name, trimmed(field.name));
+           });
+  });
+}
+
 /// The likeliest first.
 std::vector<Trial> try_delimiters(const Feed& feed, const Reading& reading, char usual) {
   std::string text(feed.head());
@@ -98,43 +120,46 @@ std::vector<Trial> try_delimiters(const Feed& feed, const Reading& reading, char
   std::vector<Trial> trials;
   for (const char delimiter : delimiters)
     trials.push_back(try_delimiter(text, named ? first_line.size() : 0, delimiter, reading));
-  std::stable_sort(trials.begin(), trials.end(), [](const Trial& a, const Trial& b) {
-    if (a.is_table() || b.is_table()) return a.is_table() && !b.is_table();
-    return a.layout.width > b.layout.width;
-  });
+  // Among decimal commas, only a header can show that commas separate fields too.
+  if (reading.decimal_mark == ',' && trials.size() > 1) {
+    std::erase_if(trials, [](const Trial& trial) {
+      return trial.layout.dialect.delimiter == ',' && trial.layout.names.size() < 2;
+    });
+  }
+  const auto rank = [&](const Trial& trial) {
+    return std::tuple(trial.is_table(), names_every_field(trial.layout, reading),
+                      trial.is_table() ? 0 : trial.layout.width);
+  };
+  std::stable_sort(trials.begin(), trials.end(),
+                   [&](const Trial& a, const Trial& b) { return rank(a) > rank(b); });
   return trials;
-}
-
-bool names_every_field(const TableLayout& layout, const Reading& reading) {
-  const std::vector<Field> fields = reading.fields();
-  return !fields.empty() && std::all_of(fields.begin(), fields.end(), [&](const Field& field) {
-    return field.position == 0 && !field.is_whole() &&
-           std::any_of(layout.names.begin(), layout.names.end(), [&](const std::string& name) {
-             return equal_ignoring_case(name, trimmed(field.name));
-           });
-  });
 }
 
 void refuse_doubts(const std::vector<Trial>& trials, const Feed& feed, const Reading& reading,
                    std::uint64_t lines_before) {
   const Trial& best = trials.front();
   const char delimiter = best.layout.dialect.delimiter;
+  if (best.header_is_misquoted)
+    fail(
+        "{}: a field of the header goes on after its closing quote; with --no-quotes, quotes are "
+        "plain text",
+        feed.name());
+  if (best.fitting == best.rows && names_every_field(best.layout, reading)) return;
   // Text seldom has tabs, so they need no second thought.
   if (trials.size() > 1 && trials[1].is_table() && delimiter != '\t' &&
       trials[1].fitting >= best.fitting) {
     fail("{} can be split at more than one delimiter; choose {} or {}", feed.name(),
          delimiter_option(delimiter), delimiter_option(trials[1].layout.dialect.delimiter));
   }
-  if (best.fitting == best.rows && names_every_field(best.layout, reading)) return;
   for (const Trial& trial : trials) {
     if (!trial.has_title() || (&trial != &best && best.is_table() && best.fitting == best.rows))
       continue;
     const bool other = trial.layout.dialect.delimiter != delimiter;
     fail(
         "{}: the first row has fewer fields than those after it ({} against {}); if it is a title "
-        "use --skip-lines {}, and if they {} use {}",
+        "use --skip-lines {}, and if they hold the delimiter as text or in decimal commas use {}",
         feed.name(), trial.layout.least_width, trial.widest,
-        lines_before + trial.lines_before_widest, "hold the delimiter as text or in decimal commas",
+        lines_before + trial.lines_before_widest,
         delimiter_option(other              ? delimiter
                          : delimiter == ';' ? ','
                                             : ';'));
@@ -143,8 +168,15 @@ void refuse_doubts(const std::vector<Trial>& trials, const Feed& feed, const Rea
 
 }  // namespace
 
+bool is_misquoted(SplitRecord row) {
+  for (std::size_t i = 0; i < row.size(); ++i) {
+    if (goes_on_after_quote(row[i])) return true;
+  }
+  return false;
+}
+
 bool TableLayout::fits_loosely(SplitRecord row) const {
-  return row.size() >= least_width && filled_width(row) <= width;
+  return row.size() >= least_width && filled_width(row) <= least_width;
 }
 
 std::size_t TableLayout::column_of(const Field& field, const std::string& input) const {

@@ -18,18 +18,25 @@ struct TableLayout {
   /// The fields of the first row, and those of them up to the last that has a name.
   std::size_t width = 0;
   std::size_t least_width = 0;
+  /// Whether a space follows every delimiter of the first rows, and so is part of it.
+  bool is_spaced = true;
   /// The header as written, and all the bytes before the first record.
   std::string header;
   std::size_t records_start = 0;
 
   /// Whether a row has the right number of fields. Empty ones at the end make no difference.
-  bool fits(SplitRecord row) const { return row.size() == width || fits_loosely(row); }
+  bool fits(SplitRecord row) const {
+    return (row.size() == width && width == least_width) || fits_loosely(row);
+  }
   /// The index of a field. Fails unless there is exactly one such.
   std::size_t column_of(const Field& field, const std::string& input) const;
 
  private:
   bool fits_loosely(SplitRecord row) const;
 };
+
+/// Whether a field goes on after its closing quote.
+bool is_misquoted(SplitRecord row);
 
 /// `lines_before` were skipped already. Fails, naming the option to use, if the layout is in doubt.
 TableLayout find_layout(Feed& feed, const Reading& reading, char usual_delimiter,

@@ -1,49 +1,37 @@
-#include <array>
-
 #include "failure.h"
 #include "formats/format.h"
 
 namespace sketchline::cli {
 namespace {
 
-using namespace std::string_view_literals;
-
-constexpr auto utf16 = "is UTF-16; save it as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8"sv;
-constexpr auto capture = "is a packet capture; use --format pcap"sv;
-constexpr std::array<std::pair<std::string_view, std::string_view>, 7> foreign_text_starts{{
-    {"\xFF\xFE"sv, utf16},
-    {"\xFE\xFF"sv, utf16},
-    {"\xD4\xC3\xB2\xA1"sv, capture},
-    {"\xA1\xB2\xC3\xD4"sv, capture},
-    {"\x4D\x3C\xB2\xA1"sv, capture},
-    {"\xA1\xB2\x3C\x4D"sv, capture},
-    {"PAR1\x15"sv, "is a Parquet file; export it as CSV"},
-}};
-
-void refuse_foreign(const Feed& feed) {
-  const std::string_view text = feed.head();
-  for (const auto& [start, complaint] : foreign_text_starts) {
-    if (text.starts_with(start)) fail("{} {}", feed.name(), complaint);
-  }
-  if (text.starts_with("\n\r\r\n") && text.substr(0, 8).find('\0') != std::string_view::npos)
-    fail("{} {}", feed.name(), capture);
-}
-
-void refuse_other_line_ends(const Feed& feed) {
+void refuse_other_line_ends(const Feed& feed, bool is_guess) {
   const std::string_view text = feed.head();
   if (text.size() >= 4 && (text[0] == 0) != (text[1] == 0) && (text[2] == 0) == (text[0] == 0) &&
       (text[3] == 0) == (text[1] == 0)) {
     fail("{} looks like UTF-16; convert it with iconv -f UTF-16{} -t UTF-8 (or see --format)",
          feed.name(), text[0] == 0 ? "BE" : "LE");
   }
-  // Other line ends inside the only line of a file were meant as such.
-  const std::size_t feed_at = text.find('\n');
-  if (feed_at < text.size() - 1 || (!feed.at_end() && feed_at != std::string_view::npos)) return;
-  const std::string_view line = text.substr(0, text.find_last_not_of("\r\n") + 1);
-  if (line.find('\0') < line.find_last_not_of('\0') + 1 && feed_at == std::string_view::npos)
+  const std::string_view line = text.substr(0, text.find('\n'));
+  if (is_guess && line.size() == text.size() && line.find('\0') != std::string_view::npos)
     fail("{} has NUL bytes and no line end; use --format nul, or a binary format", feed.name());
-  if (line.find('\r') != std::string_view::npos)
+  // A cell may hold a line feed, even where carriage returns end the rows.
+  const std::string_view body = text.substr(0, text.find_last_not_of("\r\n") + 1);
+  if (without_returns(line).find('\r') != std::string_view::npos &&
+      std::count(body.begin(), body.end(), '\r') > std::count(body.begin(), body.end(), '\n')) {
     fail("{} ends its lines with carriage returns alone; pipe it through tr '\\r' '\\n'",
+         feed.name());
+  }
+}
+
+/// A key may hold any byte, but text is not full of the lowest ones.
+void refuse_binary(const Feed& feed, std::optional<char> delimiter) {
+  const std::string_view start = feed.head().substr(0, 4096);
+  const auto is_odd = [&](char byte) {
+    return static_cast<unsigned char>(byte) < '\t' && byte != delimiter && byte != 1;
+  };
+  const auto odd = static_cast<std::size_t>(std::count_if(start.begin(), start.end(), is_odd));
+  if (odd >= 16 && 64 * odd >= start.size())
+    fail("{} does not look like text; unpack it, or name its --format, which may be lines",
          feed.name());
 }
 
@@ -59,9 +47,9 @@ TextFormat::TextFormat(Feed& feed, const Reading& reading, char terminator)
     return feed.head().find(terminator);
   };
   line_end();
-  refuse_foreign(feed);
-  if (terminator == '\n') refuse_other_line_ends(feed);
-  if (feed.head().starts_with("\xEF\xBB\xBF")) feed.drop(3);
+  if (terminator == '\n') refuse_other_line_ends(feed, reading.format.empty());
+  if (reading.format.empty() && terminator == '\n') refuse_binary(feed, reading.delimiter);
+  if (feed.head().starts_with(byte_order_mark)) feed.drop(byte_order_mark.size());
   while (header_lines_ < reading.skip_lines) {
     const std::size_t end = line_end();
     if (end == std::string_view::npos) {

@@ -19,6 +19,9 @@ class Archive : public Bytes {
 
   std::size_t read(std::span<char> into) final {
     while (true) {
+      // Tapes and some uploads pad an archive with zeros.
+      while (between_frames_ && !packed_.empty() && packed_.front() == 0)
+        packed_ = packed_.subspan(1);
       if (!between_frames_ || !packed_.empty()) {
         const Step step = unpack(packed_, into);
         packed_ = packed_.subspan(step.used);

@@ -14,6 +14,10 @@ Field parse_field(std::string_view option, std::string_view text, bool allow_tim
   Field field;
   if (const std::size_t colon = text.rfind(':'); allow_times && colon != std::string_view::npos) {
     field.per = find_time_unit(text.substr(colon + 1));
+    for (const char* other : {":second", ":week", ":month", ":year"}) {
+      if (text.ends_with(other))
+        fail("{} rounds a time to a minute, hour or day, not as in '{}'", option, text);
+    }
     if (field.per) text = text.substr(0, colon);
   }
   if (text.size() > 2 && text.starts_with('"') && text.ends_with('"')) {

@@ -14,7 +14,8 @@ constexpr std::string_view a_number = "a number that fits 64 bits";
 constexpr std::string_view a_weight =
     "a weight, which is a whole number from 0; --weight-scale 100 counts hundredths";
 constexpr std::string_view a_time =
-    "a time in ISO 8601, in a log's form or since 1970; --time-format describes another";
+    "a whole time in ISO 8601, in a log's form (the field `time`) or since 1970; --time-format "
+    "describes another";
 
 /// Most numbers in logs are a few digits and nothing else.
 bool parse_digits(std::string_view text, std::uint64_t& number) {
@@ -91,7 +92,7 @@ void Records::convert(const Format& format) {
   group_parts_.resize(by.size());
   for (std::size_t i = 0; i < by.size(); ++i) {
     if (const auto unit = reading_.by[i].per) {
-      convert_times(by[i], *unit, group_parts_[i]);
+      convert_times(by[i], *unit, format.has_epoch_times(), group_parts_[i]);
     } else {
       group_parts_[i] = by[i];
     }
@@ -165,7 +166,7 @@ void Records::convert_weights(const Column& column) {
   }
 }
 
-void Records::convert_times(const Column& column, TimeUnit unit, Column& labels) {
+void Records::convert_times(const Column& column, TimeUnit unit, bool are_epochs, Column& labels) {
   labels.resize(size());
   std::optional<Minute> last;
   std::string_view label;
@@ -176,8 +177,10 @@ void Records::convert_times(const Column& column, TimeUnit unit, Column& labels)
       labels[row] = label;
       continue;
     }
-    const auto time = reading_.time_format.empty() ? parse_time(column[row])
-                                                   : parse_time(column[row], reading_.time_format);
+    const auto time = are_epochs ? parse_epoch(column[row])
+                      : reading_.time_format.empty()
+                          ? parse_time(column[row], unit)
+                          : parse_time(column[row], reading_.time_format);
     is_read = time.has_value();
     if (!time) {
       note_unread(row, column[row],
@@ -202,7 +205,7 @@ void Records::note_unread(std::size_t record, std::string_view field, std::strin
   if (!first_flaw_) flawed_.assign(size(), false);
   flawed_[record] = true;
   if (first_flaw_ && first_flaw_->record <= record) return;
-  const bool is_time = wanted.starts_with("a time");
+  const bool is_time = wanted.find("time") != std::string_view::npos;
   first_flaw_ = {record, fmt::format("'{}' is not {}{}", excerpt(field), wanted,
                                      is_time ? "" : number_advice(field, reading_.decimal_mark))};
 }

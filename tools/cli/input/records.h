@@ -34,6 +34,11 @@ class Records {
   /// The record as it was written, with its line end.
   std::string_view line(std::size_t record) const;
 
+  /// For text: the records themselves, null where `keys` is.
+  Keys lines() const {
+    return missing_ == 0 ? Keys(rows_.records) : Keys(rows_.records).with_validity(validity_);
+  }
+
   /// What the format found.
   const Rows& rows() const { return rows_; }
   std::uint64_t missing() const { return missing_; }
@@ -47,7 +52,7 @@ class Records {
   void convert(const Format& format);
   void convert_keys(KeyType type);
   void convert_weights(const Column& column);
-  void convert_times(const Column& column, TimeUnit unit, Column& labels);
+  void convert_times(const Column& column, TimeUnit unit, bool are_epochs, Column& labels);
   /// One text for each record from several columns, as a row of CSV.
   const Column& joined(std::span<const Column> columns, Column& result);
 

@@ -69,12 +69,17 @@ std::optional<std::uint64_t> total_size(const std::vector<std::string>& inputs) 
 /// Takes the finished blocks in order, which is when their line numbers are known.
 class Writer {
  public:
-  Writer(const Settings& settings, bool passes_records)
-      : passes_records_(passes_records), progress_(total_size(settings.inputs)) {}
+  Writer(const Settings& settings, const Scan& how)
+      : passes_records_(how.passes_records),
+        answers_each_(how.eager),
+        quiet_(how.quiet),
+        progress_(total_size(settings.inputs)) {}
 
   void finish(const Lane& lane) {
     const Format& format = lane.source->format();
     const Rows& rows = lane.records.rows();
+    if (std::exchange(at_start_, lane.block.is_last()) && !quiet_ && !format.note().empty())
+      write_message(format.note());
     if (passes_records_) {
       pass_header(*lane.source, lane.records.size() != 0);
       write_records(lane.output);
@@ -90,6 +95,7 @@ class Writer {
              rows.fault->message);
     if (!lane.block.fault().empty()) refuse(rows.lines, lane.block.fault());
     lines_ = lane.block.is_last() ? 0 : lines_ + rows.lines;
+    records_ += lane.records.size();
     skipped_ += rows.skipped;
     missing_ += lane.records.missing();
     progress_.show(lane.bytes_so_far);
@@ -98,8 +104,12 @@ class Writer {
   std::uint64_t missing() const { return missing_; }
 
   void report() const {
+    if (records_ == 0 && skipped_ != 0)
+      fail("all {} records are bad; without --skip-bad, the message says why", skipped_);
+    if (quiet_) return;
     if (skipped_ != 0) write_message(fmt::format("bad records skipped: {}", skipped_));
-    if (missing_ != 0) write_message(fmt::format("missing values skipped: {}", missing_));
+    if (missing_ != 0)
+      write_message(fmt::format("missing values{}: {}", answers_each_ ? "" : " skipped", missing_));
   }
 
  private:
@@ -118,6 +128,10 @@ class Writer {
   }
 
   bool passes_records_;
+  bool answers_each_;
+  bool quiet_;
+  bool at_start_ = true;
+  std::uint64_t records_ = 0;
   Progress progress_;
   std::optional<std::string> shape_;
   std::uint64_t lines_ = 0;
@@ -140,7 +154,7 @@ std::uint64_t scan(const Settings& settings, const Scan& how) {
   std::deque<Lane> lanes;
   while (lanes.size() < lanes_for(settings)) lanes.emplace_back(lanes.size(), reading);
   Reader reader(settings, how.eager);
-  Writer writer(settings, how.passes_records);
+  Writer writer(settings, how);
   std::size_t blocks = 0;
   const auto take = [&](tbb::flow_control& flow) {
     Lane& lane = lanes[blocks++ % lanes.size()];
@@ -173,7 +187,7 @@ std::uint64_t scan(const Settings& settings, const Scan& how) {
                                    stage(parallel, work) &
                                    tbb::make_filter<Lane*, void>(serial_in_order, write));
       });
-  if (!how.quiet) writer.report();
+  writer.report();
   return writer.missing();
 }
 

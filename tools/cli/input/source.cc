@@ -13,15 +13,39 @@ namespace {
 
 using namespace std::string_view_literals;
 
+constexpr auto utf16 = "is UTF-16; save it as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8"sv;
+constexpr auto capture = "is a packet capture; use --format pcap"sv;
+
 /// Files that would be read without complaint, and give a wrong answer.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 5> foreign_starts{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 14> foreign_starts{{
+    {"\x1F\x8B\x08"sv, "is compressed twice; pipe it through zcat"},
+    {"\x28\xB5\x2F\xFD"sv, "is compressed twice; unpack it once"},
     {"\xFD\x37zXZ"sv, "is compressed; pipe it through xz -dc"},
-    {"BZh91AY&SY"sv, "is compressed; pipe it through bzip2 -dc"},
     {"\x04\x22\x4D\x18"sv, "is compressed; pipe it through lz4 -dc"},
     {"PK\x03\x04"sv,
      "is a zip archive or a workbook; pipe its text through unzip -p, or save it as text"},
     {"\x89SKLN"sv, "is a sketch; see sketchline info"},
+    {"PAR1\x15"sv, "is a Parquet file; export it as CSV"},
+    {"\xD4\xC3\xB2\xA1"sv, capture},
+    {"\xA1\xB2\xC3\xD4"sv, capture},
+    {"\x4D\x3C\xB2\xA1"sv, capture},
+    {"\xA1\xB2\x3C\x4D"sv, capture},
+    {"\x0A\x0D\x0D\x0A"sv, capture},
+    {"\xFF\xFE"sv, utf16},
+    {"\xFE\xFF"sv, utf16},
 }};
+
+void refuse_foreign(const Feed& feed, bool is_text) {
+  const std::string_view head = feed.head();
+  if (head.starts_with("BZh") && head.size() > 4 && head.substr(4).starts_with("1AY&SY"))
+    fail("{} is compressed; pipe it through bzip2 -dc", feed.name());
+  for (const auto& [start, complaint] : foreign_starts) {
+    // Two bytes say too little about integers, and pcapng's four could be empty lines.
+    const bool is_certain =
+        (is_text || start.size() > 2) && (start[0] != '\n' || head.substr(0, 8).ends_with('\0'));
+    if (is_certain && head.starts_with(start)) fail("{} {}", feed.name(), complaint);
+  }
+}
 
 }  // namespace
 
@@ -33,14 +57,10 @@ std::span<char> Block::resize_piece(std::size_t size) {
 
 Source::Source(const std::string& path, const Reading& reading, bool eager) : file_(path) {
   const FileName named = read_file_name(path);
-  const FormatChoice format = reading.format.empty() ? named.format : find_format(reading.format);
+  const FormatChoice format = choose_format(path, reading);
   // Raw integers may start with any bytes, so a name that promises them is believed.
-  if (named.compressed || named.format.make != make_integers) {
-    for (const auto& [start, complaint] : foreign_starts) {
-      if (file_.starts_with(start)) fail("{} {}", name(), complaint);
-    }
-    archive_ = decompress(file_);
-  }
+  const bool is_raw = !named.compressed && named.format.make == make_integers;
+  if (!is_raw) archive_ = decompress(file_);
   if (named.compressed && !archive_)
     fail("{} is named as an archive, but it is truncated, or neither gzip nor zstd", name());
   eager = eager && !file_.is_regular();
@@ -48,6 +68,7 @@ Source::Source(const std::string& path, const Reading& reading, bool eager) : fi
   if (format.make == make_packets) capture_ = normalise_capture(bytes, name(), eager);
   feed_.emplace(capture_ ? *capture_ : bytes, name(), eager);
   feed_->extend_head();
+  if (!is_raw && !capture_) refuse_foreign(*feed_, format.is_text());
   format_ = format.make(format.name, *feed_, reading);
 }
 

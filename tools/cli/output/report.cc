@@ -57,7 +57,7 @@ void print_view(View& view, const AnySketch& sketch, const Settings& settings) {
     view.write(sketch, table);
   } else {
     groups->for_each([&](const Key& name, const AnySketch& part) {
-      table.label({key_text(name.value())});
+      table.label({text_of(name.value())});
       view.write(part, table);
     });
   }

@@ -97,9 +97,8 @@ class TopView final : public View {
   }
   void write(const AnySketch& sketch, Table& table) override {
     for (const auto& [key, count] : list(sketch).items) {
-      table.add(
-          {text_of(count.estimate), text_of(count.lower), text_of(count.upper), key_text(key)},
-          static_cast<double>(count.estimate));
+      table.add({text_of(count.estimate), text_of(count.lower), text_of(count.upper), text_of(key)},
+                static_cast<double>(count.estimate));
     }
   }
   void warn() const override {
@@ -172,7 +171,7 @@ class QuantileView final : public View {
 /// JSON has no infinity or NaN, so such a key is written as text.
 Json key_json(const KeyValue& key) {
   const auto* real = std::get_if<double>(&key);
-  if (real != nullptr && !std::isfinite(*real)) return key_text(key);
+  if (real != nullptr && !std::isfinite(*real)) return text_of(key);
   return std::visit([](const auto& held) { return Json(held); }, key);
 }
 
@@ -185,7 +184,7 @@ class SampleView final : public View {
   }
   std::vector<Table::Column> columns() const override { return {{"", text}}; }
   void write(const AnySketch& sketch, Table& table) override {
-    for (const KeyValue& key : sketch.sample()) table.add({key_text(key)});
+    for (const KeyValue& key : sketch.sample()) table.add({text_of(key)});
   }
 };
 
@@ -214,14 +213,6 @@ std::string describe_count(const Bounds& bounds) {
   const auto [estimate, lower, upper] = whole_counts(bounds);
   return fmt::format("about {} distinct keys ({} to {}, with {:g}% confidence)", text_of(estimate),
                      text_of(lower), text_of(upper), 100 * bounds.confidence);
-}
-
-std::string text_of(const Value& value) {
-  return std::visit([](const auto& held) { return fmt::to_string(held); }, value);
-}
-
-std::string key_text(const KeyValue& key) {
-  return std::visit([](const auto& held) { return fmt::to_string(held); }, key);
 }
 
 void put_key(Json& object, const std::string& name, const KeyValue& key) {

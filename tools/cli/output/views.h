@@ -1,6 +1,7 @@
 // What a sketch has to show: its count, its commonest keys, its quantiles or its sample.
 #pragma once
 
+#include <fmt/format.h>
 #include <sketchline/sketchline.h>
 
 #include <memory>
@@ -38,8 +39,15 @@ std::vector<Property> count_properties(const Bounds& bounds);
 /// Such as "about 12 distinct keys (11 to 13, with 99% confidence)".
 std::string describe_count(const Bounds& bounds);
 
-std::string text_of(const Value& value);
-std::string key_text(const KeyValue& key);
+template <class... Held>
+std::string text_of(const std::variant<Held...>& value) {
+  return std::visit([](const auto& held) { return fmt::to_string(held); }, value);
+}
+template <Numeric T>
+std::string text_of(T number) {
+  return fmt::to_string(number);
+}
+
 /// Sets a member to a key. Bytes that are not UTF-8 also go, exactly, into `NAME_hex`.
 void put_key(Json& object, const std::string& name, const KeyValue& key);
 

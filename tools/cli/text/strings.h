@@ -10,6 +10,11 @@
 
 namespace sketchline::cli {
 
+inline constexpr std::string_view byte_order_mark = "\xEF\xBB\xBF";
+
+/// A missing value, such as JSON's `null`, has no address.
+constexpr bool is_null(std::string_view field) { return field.data() == nullptr; }
+
 constexpr bool is_blank(char byte) { return byte == ' ' || byte == '\t'; }
 constexpr bool is_digit(char byte) { return byte >= '0' && byte <= '9'; }
 
@@ -27,6 +32,10 @@ constexpr std::string_view trimmed(std::string_view text) {
 constexpr std::string_view without_returns(std::string_view text) {
   while (text.ends_with('\r')) text.remove_suffix(1);
   return text;
+}
+
+constexpr std::string_view without_line_end(std::string_view line) {
+  return without_returns(line.substr(0, line.size() - (line.ends_with('\n') ? 1 : 0)));
 }
 
 /// A spreadsheet saves an empty row as its delimiters.

@@ -84,7 +84,7 @@ std::optional<Minute> finish(Cursor& in, year_month_day date, bool has_clock) {
   return if_in_range(sys_days(date) + clock - zone);
 }
 
-std::optional<Minute> parse_iso(std::string_view text) {
+std::optional<Minute> parse_iso(std::string_view text, TimeUnit unit) {
   Cursor in{text};
   const year its_year(in.number<4>(9999));
   const bool divided = in.take('-') || in.take('/');
@@ -93,6 +93,8 @@ std::optional<Minute> parse_iso(std::string_view text) {
   const day its_day(in.number<2>(31));
   const bool has_clock =
       in.take('T') || in.take('t') || in.take(' ') || (!divided && in.at_digit());
+  // The clock may be in the next field, and then every record would fall in the first hour.
+  in.sound &= has_clock || unit == TimeUnit::day;
   return finish(in, {its_year, its_month, its_day}, has_clock);
 }
 
@@ -118,6 +120,13 @@ std::optional<Minute> parse_log_time(std::string_view text) {
   return finish(in, {its_year, its_month, its_day}, true);
 }
 
+char* write_digits(char* out, int digits, long value) {
+  for (int i = digits; i-- != 0; value /= 10) out[i] = static_cast<char>('0' + value % 10);
+  return out + digits;
+}
+
+}  // namespace
+
 // The size tells the unit: 1e11 seconds is the year 5138, and as many milliseconds is 1973.
 std::optional<Minute> parse_epoch(std::string_view text) {
   std::int64_t count = 0;
@@ -129,37 +138,33 @@ std::optional<Minute> parse_epoch(std::string_view text) {
   return floor<minutes>(sys_seconds(seconds(count)));
 }
 
-char* write_digits(char* out, int digits, long value) {
-  for (int i = digits; i-- != 0; value /= 10) out[i] = static_cast<char>('0' + value % 10);
-  return out + digits;
-}
-
-}  // namespace
-
 std::optional<TimeUnit> find_time_unit(std::string_view name) {
   if (name == "minute") return TimeUnit::minute;
   if (name == "hour") return TimeUnit::hour;
   return name == "day" ? std::optional(TimeUnit::day) : std::nullopt;
 }
 
-[[gnu::flatten]] std::optional<Minute> parse_time(std::string_view text) {
+[[gnu::flatten]] std::optional<Minute> parse_time(std::string_view text, TimeUnit unit) {
   text = trimmed(text);
-  if (text.starts_with('[')) text.remove_prefix(1);
-  if (text.ends_with(']')) text.remove_suffix(1);
+  // With only one bracket, the zone was left behind in the next field.
+  if (text.starts_with('[') && text.ends_with(']')) text = text.substr(1, text.size() - 2);
   if (text.size() > 11 && text[2] == '/') return parse_log_time(text);
   // Digits alone are a date, as in 20150517 or 201505171005, if they can be a recent one.
   const bool has_marks = text.size() > 8 && (!is_digit(text[4]) || text[8] == 'T');
   const bool fits = text.size() == 8 || text.size() == 12 || text.size() == 14;
   if (has_marks || (fits && (text.starts_with("19") || text.starts_with("20")))) {
-    if (const auto time = parse_iso(text)) return time;
+    if (const auto time = parse_iso(text, unit)) return time;
   }
-  return parse_epoch(text);
+  // A smaller number is likelier a year, or a spreadsheet's count of days.
+  const auto time = parse_epoch(text);
+  return time >= sys_seconds(100'000'000s) ? time : std::nullopt;
 }
 
 std::optional<Minute> parse_time(std::string_view text, const std::string& format) {
   const std::string whole(trimmed(text));
   std::tm parts{};
   parts.tm_mday = 1;
+  parts.tm_year = -1900;
   if (strptime(whole.c_str(), format.c_str(), &parts) != whole.c_str() + whole.size()) return {};
   const year_month_day date(year(1900 + parts.tm_year), month(parts.tm_mon + 1),
                             day(parts.tm_mday));

@@ -16,8 +16,10 @@ enum class TimeUnit : std::uint8_t { minute, hour, day };
 std::optional<TimeUnit> find_time_unit(std::string_view name);
 
 /// Reads ISO 8601, a web server's `17/May/2015:10:05:03 +0000`, or the seconds, milliseconds,
-/// microseconds or nanoseconds since 1970. A time without a zone is taken as UTC.
-std::optional<Minute> parse_time(std::string_view text);
+/// microseconds or nanoseconds since 1970. A time without a zone is taken as UTC. It must be
+/// precise enough for `unit`.
+std::optional<Minute> parse_time(std::string_view text, TimeUnit unit);
+std::optional<Minute> parse_epoch(std::string_view text);
 /// Reads a time that is written as `format` says, in the terms of `strptime`.
 std::optional<Minute> parse_time(std::string_view text, const std::string& format);
 

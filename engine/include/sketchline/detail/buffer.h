@@ -50,12 +50,14 @@ class Buffer {
   }
 
   std::size_t size() const noexcept { return size_; }
-  std::pmr::memory_resource* memory() const noexcept { return memory_ != nullptr ? memory_ : system_memory(); }
+  std::pmr::memory_resource* memory() const noexcept {
+    return memory_ != nullptr ? memory_ : system_memory();
+  }
   void zero() noexcept;
 
  private:
   explicit Buffer(std::span<const std::byte> bytes) noexcept
- : data_(const_cast<std::byte*>(bytes.data())), size_(bytes.size()), memory_(nullptr) {}
+      : data_(const_cast<std::byte*>(bytes.data())), size_(bytes.size()), memory_(nullptr) {}
 
   void* data_;
   std::size_t size_;

@@ -49,6 +49,11 @@ class KeyTable {
     return entries_.back();
   }
 
+  /// Makes sure that the next `entry` of this key allocates nothing.
+  void prepare_for(const Key& key);
+  /// A key that is absent may have this count.
+  void admit_absent(std::uint64_t count) noexcept { inherited_ = std::max(inherited_, count); }
+
   /// Adds 1 for each of some numbers, as `entry` would, and returns for how many there was room.
   std::size_t count_numbers(kernels::Hashes hashes, const Key* numbers) noexcept;
 

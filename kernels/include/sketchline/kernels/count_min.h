@@ -49,7 +49,8 @@ struct CountMinOps {
   /// A plain update and an estimate that are safe beside each other, on any threads. They are only
   /// for 64-bit counters.
   void (*add_shared)(const CountMinShape&, void* counters, Hashes, const std::uint64_t* weights);
-  void (*estimate_shared)(const CountMinShape&, const void* counters, Hashes, std::uint64_t* counts);
+  void (*estimate_shared)(const CountMinShape&, const void* counters, Hashes,
+                          std::uint64_t* counts);
 };
 
 /// Tables hold a whole number of 64-byte lines, so every `count` is a multiple of 16.

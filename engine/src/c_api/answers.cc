@@ -1,0 +1,118 @@
+// The calls that read a whole sketch.
+#include <variant>
+
+#include "c_api/boundary.h"
+
+namespace sketchline::c_api {
+namespace {
+
+sketchline_bounds bounds_of(const Bounds& bounds) {
+  return {bounds.estimate, bounds.lower, bounds.upper, bounds.confidence};
+}
+
+/// It borrows a string.
+template <class Variant>
+sketchline_value value_of(const Variant& value) {
+  return std::visit(
+      []<class T>(const T& held) -> sketchline_value {
+        if constexpr (std::same_as<T, std::string>) {
+          return {SKETCHLINE_BYTES, {.bytes = {held.data(), held.size()}}};
+        } else if constexpr (std::same_as<T, double>) {
+          return {SKETCHLINE_F64, {.f64 = held}};
+        } else if constexpr (std::same_as<T, std::int64_t>) {
+          return {SKETCHLINE_I64, {.i64 = held}};
+        } else {
+          return {SKETCHLINE_U64, {.u64 = held}};
+        }
+      },
+      value);
+}
+
+}  // namespace
+
+extern "C" {
+
+sketchline_status sketchline_distinct(const sketchline_sketch* sketch, double confidence,
+                                      sketchline_bounds* count, sketchline_error* error) {
+  return guarded(error, [&] {
+    *required(count, "the place for the count") = bounds_of(readable(sketch).distinct(confidence));
+  });
+}
+
+sketchline_status sketchline_quantile(const sketchline_sketch* sketch, double q,
+                                      sketchline_bounds* value, sketchline_error* error) {
+  return guarded(error, [&] {
+    *required(value, "the place for the value") = bounds_of(readable(sketch).quantile(q));
+  });
+}
+
+sketchline_status sketchline_total(const sketchline_sketch* sketch, uint64_t* total,
+                                   sketchline_error* error) {
+  return guarded(error,
+                 [&] { *required(total, "the place for the total") = readable(sketch).total(); });
+}
+
+const char* sketchline_kind(const sketchline_sketch* sketch) {
+  return sketch->sketch->kind().name.data();
+}
+
+size_t sketchline_size_bytes(const sketchline_sketch* sketch) {
+  return (*sketch->sketch)->size_bytes();
+}
+
+sketchline_status sketchline_top(const sketchline_sketch* sketch, size_t count,
+                                 void (*visit)(void* context, const sketchline_value* key,
+                                               const sketchline_count* count),
+                                 void* context, sketchline_error* error) {
+  return guarded(error, [&] {
+    required(visit, "visit");
+    for (const TopKeys::Item& item : readable(sketch).top(count).items) {
+      const sketchline_value key = value_of(item.key);
+      const sketchline_count bounds{item.count.estimate, item.count.lower, item.count.upper};
+      visit(context, &key, &bounds);
+    }
+  });
+}
+
+sketchline_status sketchline_sample(const sketchline_sketch* sketch,
+                                    void (*visit)(void* context, const sketchline_value* key),
+                                    void* context, sketchline_error* error) {
+  return guarded(error, [&] {
+    required(visit, "visit");
+    for (const KeyValue& row : readable(sketch).sample()) {
+      const sketchline_value key = value_of(row);
+      visit(context, &key);
+    }
+  });
+}
+
+sketchline_status sketchline_properties(const sketchline_sketch* sketch,
+                                        void (*visit)(void* context, const char* name,
+                                                      const sketchline_value* value),
+                                        void* context, sketchline_error* error) {
+  return guarded(error, [&] {
+    required(visit, "visit");
+    for (const Property& property : readable(sketch).properties()) {
+      const sketchline_value value = value_of(property.value);
+      visit(context, std::string(property.name).c_str(), &value);
+    }
+  });
+}
+
+sketchline_status sketchline_groups(const sketchline_sketch* sketch,
+                                    void (*visit)(void* context, const sketchline_value* group,
+                                                  const sketchline_sketch* part),
+                                    void* context, sketchline_error* error) {
+  return guarded(error, [&] {
+    required(visit, "visit");
+    as_grouped(readable(sketch)).for_each([&](const Key& name, const AnySketch& part) {
+      const KeyValue held = name.value();
+      const sketchline_value group = value_of(held);
+      const sketchline_sketch handle{.sketch = &part};
+      visit(context, &group, &handle);
+    });
+  });
+}
+
+}  // extern "C"
+}  // namespace sketchline::c_api

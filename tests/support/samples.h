@@ -1,0 +1,33 @@
+// A small, fixed sketch of each stored form.
+#pragma once
+
+#include "support/variants.h"
+
+namespace sketchline::test {
+
+inline std::vector<Variant> stored_variants() {
+  std::vector<Variant> all = variants();
+  for (const std::string kind : {"hll", "ddsketch"})
+    all.push_back({"grouped_" + kind, "grouped", {{"of", kind}}});
+  all.push_back({"grouped_top_k", "grouped", {{"of", std::string("top-k")}}, false});
+  return all;
+}
+
+inline AnySketch sample_of(const Variant& variant, int rounds) {
+  AnySketch sketch = variant.make({}, 7);
+  auto* const groups = sketch.get_if<Grouped>();
+  const bool takes_strings = !(groups != nullptr ? groups->model() : sketch).abilities().quantiles;
+  for (int i = 0; i < rounds; ++i) {
+    const std::string text(static_cast<std::size_t>(3 * i), 'k');
+    const std::array<Key, 3> all{i - 5, i / 4.0, text};
+    const Keys keys = Keys(all).slice(0, takes_strings ? 3 : 2);
+    if (groups == nullptr) {
+      put(sketch, keys);
+    } else {
+      groups->add(Keys(std::array<Key, 3>{"all", i % 9, -1 - i / 10}).slice(0, keys.size()), keys);
+    }
+  }
+  return sketch;
+}
+
+}  // namespace sketchline::test
