@@ -83,6 +83,8 @@ void race_filters(Track& track);
 void race_windows(Track& track);
 void race_merges(Track& track);
 void race_threads(Track& track);
+void race_concurrent(Track& track);
+void race_interfaces(Track& track);
 void race_limits(Track& track);
 
 }  // namespace sketchline::bench

@@ -51,7 +51,47 @@ void race(Track& track, const std::string& name, const typename Concrete::Option
       keys.size());
 }
 
+/// Two threads add to one concurrent sketch, against parallel ingest of a plain one.
+template <class Shared, class Concrete>
+void race_shared(Track& track, const std::string& name, const typename Concrete::Options& options) {
+  for (const bool skewed : {false, true}) {
+    const std::string label = name + (skewed ? ", Zipf" : "");
+    if (!track.wants("Concurrent sketches", label)) continue;
+    const std::vector<std::uint64_t> stream =
+        skewed ? zipf_ranks(batch_size, batch_size / 4, 1.0, 1) : distinct_keys(batch_size);
+    const Keys keys(stream);
+    Concrete sketch(options);
+    std::optional<Shared> shared;
+    const auto together = [&] {
+      const std::jthread second([&] { shared->add(keys.slice(keys.size() / 2, keys.size())); });
+      shared->add(keys.slice(0, keys.size() / 2));
+    };
+    track.run({.group = "Concurrent sketches",
+               .label = label,
+               .entries = {{.name = "Sketchline",
+                            .prepare = [&] { shared.emplace(Concrete(options)); },
+                            .run = together},
+                           {.name = "parallel_add",
+                            .prepare = [&] { sketch.clear(); },
+                            .run = [&] { parallel_add(sketch, keys, {.threads = 2}); }}}},
+              keys.size());
+  }
+}
+
 }  // namespace
+
+void race_concurrent(Track& track) {
+  race_shared<ConcurrentHyperLogLog, HyperLogLog>(track, "HyperLogLog p=14",
+                                                  {.backend = track.backend});
+  for (const std::size_t state : {small_state, medium_state, large_state}) {
+    race_shared<ConcurrentBloomFilter, BloomFilter>(
+        track, "Bloom " + size_label(state),
+        {.bits = 8 * state, .probes = 8, .backend = track.backend});
+    race_shared<ConcurrentCountMin, CountMin>(
+        track, "Count-Min " + size_label(state),
+        {.bytes = state, .wide = true, .backend = track.backend});
+  }
+}
 
 void race_threads(Track& track) {
   for (const std::size_t batches : {1, 8}) {

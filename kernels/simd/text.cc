@@ -27,16 +27,14 @@ struct Window {
   const char* bytes;
   unsigned size;
 
-  /// A bit for each byte that equals one of these.
-  template <class... Chars>
-  HWY_INLINE Bits find(char wanted, Chars... others) const {
+  /// A bit for each byte that equals `wanted`.
+  HWY_INLINE Bits find(char wanted) const {
     const hn::CappedTag<std::uint8_t, 64> d;
     Bits found = 0;
 #pragma GCC unroll 4
     for (std::size_t at = 0; at < 64; at += hn::Lanes(d)) {
       const auto vector = hn::LoadU(d, reinterpret_cast<const std::uint8_t*>(bytes) + at);
-      auto equal = hn::Eq(vector, hn::Set(d, static_cast<std::uint8_t>(wanted)));
-      ((equal = hn::Or(equal, hn::Eq(vector, hn::Set(d, static_cast<std::uint8_t>(others))))), ...);
+      const auto equal = hn::Eq(vector, hn::Set(d, static_cast<std::uint8_t>(wanted)));
       std::array<std::uint8_t, 8> stored{};
       hn::StoreMaskBits(d, equal, stored.data());
       // Reading back more than was stored would stall.
@@ -138,7 +136,7 @@ struct Splitting {
     Bits records = window.find(dialect.terminator);
     Bits fields = records;
     if constexpr (Fields == blanks) {
-      const Bits gaps = window.find(' ', '\t');
+      const Bits gaps = window.find(' ') | window.find('\t');
       fields |= gaps & ~window.after(gaps | records, after_gap);
     } else if constexpr (Fields != whole) {
       fields |= window.find(dialect.delimiter);

@@ -135,7 +135,8 @@ void Group::decode(const GroupModel& model, Reader& in, const Runtime& runtime) 
     const bool possible = !model.keeps_keys                 ? form <= hashed_text
                           : form < KeyList::first_text_form ? is_canonical(key_of(entry).number())
                                                             : takes_text;
-    require_sound(possible && list_.add(entry), "a group's key is impossible");
+    require_sound(possible && list_.add(entry) && list_.size() == i + 1,
+                  "a group's key is impossible");
   }
 }
 
