@@ -91,7 +91,7 @@ void put_request(std::string_view format, const Request& r, std::string& out) {
 }  // namespace
 }  // namespace sketchline::bench
 
-int main(int argc, char** argv) {
+int main(int argc, char** argv) try {
   using namespace sketchline::bench;
   if (argc != 3) return std::fputs("usage: requests log|csv|jsonl|u32be|pcap COUNT\n", stderr), 2;
   const std::string_view format = argv[1];
@@ -104,4 +104,6 @@ int main(int argc, char** argv) {
     if (std::fwrite(out.data(), 1, out.size(), stdout) != out.size()) return 1;
     out.clear();
   }
+} catch (const std::exception& error) {
+  return std::fputs(error.what(), stderr), 1;
 }

@@ -108,10 +108,11 @@ void race_filter(Track& track, std::size_t state) {
   std::vector<std::uint8_t> found(batch_size);
   std::vector<std::uint32_t> rows(batch_size);
   const Batches plain = [&](auto keys) { forms.plain.contains(keys, found); };
-  for (std::size_t i = 0; i < view_names.size(); ++i)
+  for (std::size_t i = 0; i < view_names.size(); ++i) {
     race(
         track, name + " lookup" + view_names[i],
         [&](auto keys) { forms.views[i]->contains(keys, found); }, plain);
+  }
   race(
       track, name + " lookup, as a bitmap",
       [&](auto keys) { forms.plain.contains_bitmap(keys, found); }, plain);
@@ -145,10 +146,11 @@ void race_counter(Track& track, std::size_t state) {
   Forms<CountMin> forms({.bytes = state, .backend = track.backend});
   std::vector<std::uint64_t> counts(batch_size);
   const Batches plain = [&](auto keys) { forms.plain.estimate(keys, counts); };
-  for (std::size_t i = 0; i < view_names.size(); ++i)
+  for (std::size_t i = 0; i < view_names.size(); ++i) {
     race(
         track, name + " estimate" + view_names[i],
         [&](auto keys) { forms.views[i]->estimate(keys, counts); }, plain);
+  }
   race(
       track, name + " estimate, C",
       [&](auto keys) {

@@ -30,7 +30,7 @@ const std::vector<std::string>& strings() {
 /// Times `step(sketch)`, which handles `items` items, on a sketch that holds `numbers()`.
 template <class Concrete, class Step>
 void enter(const std::string& name, const typename Concrete::Options& options, std::size_t items,
-           Step step) {
+           const Step& step) {
   for (const Backend backend : Backend::supported()) {
     const auto time = [=](benchmark::State& state) {
       typename Concrete::Options own = options;

@@ -189,7 +189,8 @@ TEST(ScalableBloom, KeepsItsRateAndMemoryFromCapacity1ToMillions) {
     ScalableBloom filter({.capacity = 1, .fpr = fpr});
     for (std::size_t size = 0; size < keys.size();) {
       filter.add(Keys(keys).slice(size, 5000));
-      if ((size += 5000) < 100'000) continue;
+      size += 5000;
+      if (size < 100'000) continue;
       ASSERT_LE(size % 100000 == 0 ? filter.current_fpr() : 0, fpr);
       ASSERT_LE(filter.size_bytes(), 3 * BloomFilter({.capacity = size, .fpr = fpr}).size_bytes())
           << size << " at " << fpr;

@@ -17,8 +17,9 @@ thread_local long allocations_left = -1;
 
 void* allocate_or_fail(std::size_t size, std::size_t alignment) {
   void* data = nullptr;
-  if ((allocations_left >= 0 && allocations_left-- == 0) ||
-      posix_memalign(&data, std::max(alignment, alignof(std::max_align_t)), size) != 0) {
+  const bool fails = allocations_left == 0;
+  if (allocations_left >= 0) --allocations_left;
+  if (fails || posix_memalign(&data, std::max(alignment, alignof(std::max_align_t)), size) != 0) {
     throw std::bad_alloc();
   }
   return data;

@@ -43,10 +43,11 @@ TEST_P(Views, AnswerAsTheSketchDoesAtEveryAlignment) {
     for (const std::size_t shift : {0, 1, 2, 4, 39}) {
       Bytes shifted(shift);
       shifted.insert(shifted.end(), file.begin(), file.end());
-      for (const Backend backend : Backend::supported())
+      for (const Backend backend : Backend::supported()) {
         expect_same_answers(
             *View<AnySketch>(std::span(shifted).subspan(shift), {.backend = backend}), sketch,
             asked);
+      }
     }
   }
 }
@@ -178,7 +179,7 @@ TEST(Steps, HashPrefetchAndApplyGiveThePlainResult) {
   EXPECT_TRUE(filled_in_steps<BloomFilter>({.capacity = 5000}).contains(first));
   EXPECT_TRUE(filled_in_steps<BloomFilter>({.bits = 5000, .probes = 3}).contains(first));
   filled_in_steps<HyperLogLog>({});
-  CountMin counts = filled_in_steps<CountMin>({});
+  auto counts = filled_in_steps<CountMin>({});
   counts.add(first, std::uint64_t{1} << 40);
   EXPECT_EQ(counts.estimate(first), (std::uint64_t{1} << 40) + 1);
 }

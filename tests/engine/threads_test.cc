@@ -99,10 +99,11 @@ TEST(Threads, AConcurrentCountMinRefusesOnlyTheAddsThatWouldOverflow) {
   ConcurrentCountMin counts(CountMin({.width = 64}));
   std::atomic<std::uint64_t> accepted = 0;
   on_each_thread([&](std::size_t /*thread*/) {
-    for (int i = 0; i < 10; ++i)
+    for (int i = 0; i < 10; ++i) {
       accepted += fails(ErrorCode::overflow, "2^64", [&] { counts.add(1, std::uint64_t{1} << 60); })
                       ? 0
                       : 1;
+    }
   });
   EXPECT_EQ(accepted, 15);
   EXPECT_EQ(counts.estimate(1), std::uint64_t{15} << 60);

@@ -97,10 +97,11 @@ extern "C" int LLVMFuzzerInitialize(const int* count, char*** arguments) {
   for (const std::string_view argument : std::span(*arguments, *count)) {
     if (!argument.starts_with("--seeds=")) continue;
     for (const Variant& variant : stored_variants()) {
-      for (const int keys : {3, 40})
+      for (const int keys : {3, 40}) {
         sample_of(variant, keys)
             ->save(std::filesystem::path(argument.substr(8)) /
                    (variant.name + std::to_string(keys)));
+      }
     }
   }
   return 0;

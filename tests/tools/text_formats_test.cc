@@ -141,11 +141,11 @@ TEST_F(JsonLines, NullIsMissingAndAnyFlawIsAnError) {
   EXPECT_EQ(run(R"(printf '{"a":null}\n{"a":"null"}\n')" + command).err,
             "sketchline: missing values skipped: 1\n");
   const auto second_line = [&](const std::string& line) {
-    return "printf '%s\\n' '{\"a\":1}' '" + line + "'" + command;
+    return R"(printf '%s\n' '{"a":1}' ')" + line + "'" + command;
   };
   for (const char* line :
        {R"({"a":1,"b":tru})", R"({"a":1,"b":1x})", R"({"a":1)", R"({"a":1}{"a":2})", R"({"a":1,})",
-        R"({"a":1,"b":[1 2]})", R"({"a":1,"b":nul})", "7", R"({"b":1})"}) {
+        R"({"a":1,"b":[1 2]})", R"({"a":1,"b":nul})", "7", R"({"b":1})", R"({"a":1,"b":)"}) {
     EXPECT_COMPLAINT(second_line(line), "standard input:2: ");
     EXPECT_EQ(output(second_line(line) + " --skip-bad"), "1\t1\t1\n");
   }

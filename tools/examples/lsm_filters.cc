@@ -32,6 +32,7 @@ SortedFile flush(const std::filesystem::path& folder, std::uint64_t number) {
 
 void run(const std::filesystem::path& folder) {
   std::vector<SortedFile> files;
+  files.reserve(file_count);
   for (std::uint64_t number = 0; number < file_count; ++number)
     files.push_back(flush(folder, number));
 

@@ -61,6 +61,7 @@ class TightCountMin {
     return at;
   }
   std::uint32_t least(const Places& at) const {
+    // NOLINTNEXTLINE(modernize-min-max-use-initializer-list): a tree is quicker than a chain.
     return std::min(std::min(counters_[at[0]], counters_[at[1]]),
                     std::min(counters_[at[2]], counters_[at[3]]));
   }

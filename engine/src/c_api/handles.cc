@@ -162,9 +162,10 @@ sketchline_status sketchline_to_bytes(const sketchline_sketch* sketch, void* byt
   return guarded(error, [&] {
     *required(size, "the place for the size") =
         readable(sketch)->write({static_cast<std::byte*>(bytes), bytes != nullptr ? capacity : 0});
-    if (bytes != nullptr && *size > capacity)
+    if (bytes != nullptr && *size > capacity) {
       detail::fail(ErrorCode::invalid_argument, "the sketch needs ", *size, " bytes, but has ",
                    capacity);
+    }
   });
 }
 

@@ -16,9 +16,10 @@ static_assert(sizeof(sketchline_bytes) == sizeof(detail::SizedPointer));
 class Batch {
  public:
   explicit Batch(const sketchline_keys* given) : keys_(read(*required(given, "the keys"))) {
-    if (given->validity != nullptr)
+    if (given->validity != nullptr) {
       keys_ = keys_.with_validity({given->validity, (given->validity_offset + size() + 7) / 8},
                                   given->validity_offset);
+    }
     if (given->hashes == nullptr) return;
     KeyColumn column = keys_.column();
     column.hashes = given->hashes;
@@ -47,9 +48,10 @@ class Batch {
   Keys read(const sketchline_keys& keys) {
     // C lets an enum hold any int.
     const int layout = kernels::load<int>(&keys.layout, 0);
-    if (layout == SKETCHLINE_ARROW)
+    if (layout == SKETCHLINE_ARROW) {
       return arrow_.emplace(*required(keys.schema, "the schema"),
                             *required(static_cast<const ArrowArray*>(keys.data), "data"));
+    }
     if (layout < SKETCHLINE_I8 || layout > SKETCHLINE_ARROW)
       fail(ErrorCode::invalid_argument, "there is no layout ", layout);
     if (keys.count == 0) return {};
@@ -59,9 +61,10 @@ class Batch {
       return keys.width == 4 ? cut<std::uint32_t>(keys) : cut<std::uint64_t>(keys);
     }
     const void* const data = required(keys.data, "data");
-    if (layout == SKETCHLINE_FIXED_WIDTH)
+    if (layout == SKETCHLINE_FIXED_WIDTH) {
       return Keys::fixed_width(std::span(static_cast<const char*>(data), keys.count * keys.width),
                                keys.width);
+    }
     if (layout == SKETCHLINE_FOREIGN_HASHES)
       return Keys::foreign_hashes({static_cast<const std::uint64_t*>(data), keys.count});
     if (layout == SKETCHLINE_BYTES) {

@@ -151,9 +151,10 @@ void ConcurrentHyperLogLog::add(const Keys& keys) {
         (chunk.hashes[0] >> 8) % (64ULL << precision) >= chunk.hashes.size())
       return;
     std::uint8_t least = UINT8_MAX;
-    for (std::size_t i = 0; i < sketch_.table_.size() && least > floor_; ++i)
+    for (std::size_t i = 0; i < sketch_.table_.size() && least > floor_; ++i) {
       least = std::min(least,
                        kernels::shared<std::uint8_t>(registers, i).load(std::memory_order_relaxed));
+    }
     floor_.store(least, std::memory_order_release);
   });
 }

@@ -64,9 +64,10 @@ void Sketch::answer(const Keys& keys, std::span<std::uint64_t> answers) const {
 }
 
 void Sketch::find_bits(const Keys& keys, std::span<std::uint8_t> bitmap) const {
-  if (bitmap.size() < (keys.size() + 7) / 8)
+  if (bitmap.size() < (keys.size() + 7) / 8) {
     fail(ErrorCode::invalid_argument, "there are ", keys.size(), " keys but ", 8 * bitmap.size(),
          " bits for answers");
+  }
   for_each_run(
       keys, [this](const Keys& run, auto found) { find_each(run, found); },
       [out = bitmap.data()](std::size_t first, std::size_t size, const std::uint8_t* found) {

@@ -123,7 +123,7 @@ void DistinctCounter<Self>::absorb(const DistinctCounter& other) {
   std::array<std::uint64_t, kernels::max_chunk> hashes;
   std::uint64_t* end = hashes.data();
   const auto pass_on_if_over = [&](std::size_t count) {
-    if (static_cast<std::size_t>(end - hashes.data()) > count)
+    if (std::cmp_greater(end - hashes.data(), count))
       add_hashes({hashes.data(), std::exchange(end, hashes.data())});
   };
   if (other.dense_) {

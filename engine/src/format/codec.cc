@@ -148,9 +148,10 @@ Borrowed borrow(std::span<const std::byte> bytes, const Kind* expected,
   Decoder in(bytes, {.backend = options.backend},
              {.borrows = true, .verifies = options.verify_checksum});
   in.require_kind(expected);
-  if (!in.kind().abilities.in_place)
+  if (!in.kind().abilities.in_place) {
     fail(ErrorCode::unsupported, "a sketch of kind ", in.kind().name,
          " cannot be queried in place; load it");
+  }
   return {nullptr, Access::own(in.sketch())};
 }
 

@@ -36,7 +36,7 @@ const Sketch& checked_model(const Sketch& model) {
     fail(ErrorCode::unsupported, "a sketch of kind ", model.kind().name,
          " cannot be grouped; only those of distinct counts, top keys and quantiles can");
   }
-  return model;
+  return model;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used at once.
 }
 
 [[noreturn]] void refuse_ungrouped(const Keys& /*keys*/) {

@@ -54,7 +54,8 @@ void AnySketch::add(const Key& key, Weight weight) {
 void AnySketch::require_held(KeyKinds asked) const {
   const KeyKinds held = sketch_->key_kinds();
   KeyKinds either = held;
-  if (held.any() && (either |= asked) != held) {
+  either |= asked;
+  if (held.any() && either != held) {
     fail(ErrorCode::incompatible, "the sketch holds only ", to_string(held),
          ", but was asked about ", to_string(asked));
   }

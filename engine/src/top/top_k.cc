@@ -79,7 +79,8 @@ void TopK::add_batch(const Keys& keys, const std::uint64_t* weights) {
       if (plain_numbers) {
         const std::size_t counted = table_.count_numbers(chunk.hashes.subspan(i), &rows[i]);
         total_ += counted;
-        if ((i += counted) == chunk.size) return;
+        i += counted;
+        if (i == chunk.size) return;
       }
       const std::size_t row = chunk.row(i);
       const std::uint64_t weight = weights != nullptr ? weights[chunk.first + row] : 1;

@@ -36,7 +36,7 @@ const Sketch& checked_model(const Sketch& model) {
   if (!fits_in_window(model.abilities())) {
     fail(ErrorCode::unsupported, "a window cannot hold a sketch of kind ", model.kind().name);
   }
-  return model;
+  return model;  // NOLINT(bugprone-return-const-ref-from-parameter): it is used at once.
 }
 
 constexpr std::array parameters{

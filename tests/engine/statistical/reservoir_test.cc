@@ -22,7 +22,7 @@ Words sample_of(const Reservoir& reservoir) {
 
 /// `draw(seed)` gives some cells. Each cell must come up in proportion to its share.
 template <class Draw>
-void expect_shares(const std::vector<double>& shares, std::size_t seeds, Draw draw) {
+void expect_shares(const std::vector<double>& shares, std::size_t seeds, const Draw& draw) {
   std::vector<double> counts(shares.size());
   for (std::uint64_t seed = 0; seed < seeds; ++seed) {
     for (const std::uint64_t cell : draw(seed)) counts.at(cell) += 1;

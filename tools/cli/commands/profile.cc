@@ -31,9 +31,10 @@ Profile read_profile(const Settings& settings) {
   const auto add = [&](std::size_t index, const Records& records, std::string& /*output*/) {
     Lane& lane = lanes[index];
     const Rows& rows = records.rows();
-    for (std::size_t i = 0; i < rows.names.size(); ++i)
+    for (std::size_t i = 0; i < rows.names.size(); ++i) {
       lane.fields.try_emplace(rows.names[i], settings)
           .first->second.add(rows.columns[i], lane.scratch);
+    }
   };
   Profile profile;
   std::map<std::string, std::size_t, std::less<>> places;

@@ -113,6 +113,7 @@ class Walker {
   /// Inlined, because a value that is passed to a function goes through memory piece by piece.
   [[gnu::always_inline]] void walk(json::value value, std::size_t depth, bool wanted) {
     const std::string_view token = value.raw_json_token();
+    if (token.empty()) throw simdjson::simdjson_error(simdjson::INCOMPLETE_ARRAY_OR_OBJECT);
     switch (token.front()) {
       case '"':
         if (wanted) keep(unescaped(value, without_space_after(token)));

@@ -30,7 +30,7 @@ class LogLine {
     referrer_ = agent_ = {};
     if (line.size() >= next + 4) {
       referrer_ = take_quoted(line, next);
-      if (next < line.size() && line[next++] == " ") agent_ = take_quoted(line, next);
+      if (next < line.size() && line[next] == " ") agent_ = take_quoted(line, ++next);
     }
     return read_start() && result_.size() > 5 && result_[0] == ' ' && is_digit(result_[1]) &&
            is_digit(result_[2]) && is_digit(result_[3]) && result_[4] == ' ';

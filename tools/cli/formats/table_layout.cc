@@ -139,11 +139,12 @@ void refuse_doubts(const std::vector<Trial>& trials, const Feed& feed, const Rea
                    std::uint64_t lines_before) {
   const Trial& best = trials.front();
   const char delimiter = best.layout.dialect.delimiter;
-  if (best.header_is_misquoted)
+  if (best.header_is_misquoted) {
     fail(
         "{}: a field of the header goes on after its closing quote; with --no-quotes, quotes are "
         "plain text",
         feed.name());
+  }
   if (best.fitting == best.rows && names_every_field(best.layout, reading)) return;
   // Text seldom has tabs, so they need no second thought.
   if (trials.size() > 1 && trials[1].is_table() && delimiter != '\t' &&

@@ -30,9 +30,10 @@ void refuse_binary(const Feed& feed, std::optional<char> delimiter) {
     return static_cast<unsigned char>(byte) < '\t' && byte != delimiter && byte != 1;
   };
   const auto odd = static_cast<std::size_t>(std::count_if(start.begin(), start.end(), is_odd));
-  if (odd >= 16 && 64 * odd >= start.size())
+  if (odd >= 16 && 64 * odd >= start.size()) {
     fail("{} does not look like text; unpack it, or name its --format, which may be lines",
          feed.name());
+  }
 }
 
 }  // namespace

@@ -90,9 +90,10 @@ class Writer {
       fail("{}:{}: {}", lane.source->name(), format.header_lines() + lines_ + lines_before + 1,
            message);
     };
-    if (rows.fault)
+    if (rows.fault) {
       refuse(format.count_lines({lane.block.text().data(), rows.fault->place}),
              rows.fault->message);
+    }
     if (!lane.block.fault().empty()) refuse(rows.lines, lane.block.fault());
     lines_ = lane.block.is_last() ? 0 : lines_ + rows.lines;
     records_ += lane.records.size();

@@ -25,9 +25,11 @@ class Progress {
     const double megabytes = static_cast<double>(bytes) / 1e6;
     const double rate = megabytes / std::chrono::duration<double>(Clock::now() - start_).count();
     std::string status = fmt::format("{:.0f} MB read, at {:.0f} MB/s", megabytes, rate);
-    if (const double total = static_cast<double>(total_bytes_.value_or(0)) / 1e6; total > megabytes)
+    if (const double total = static_cast<double>(total_bytes_.value_or(0)) / 1e6;
+        total > megabytes) {
       status += fmt::format(": {:.0f}%, {:.0f} s to go", 100 * megabytes / total,
                             (total - megabytes) / rate);
+    }
     write_status(status);
   }
 

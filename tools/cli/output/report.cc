@@ -11,9 +11,10 @@ namespace sketchline::cli {
 namespace {
 
 void put(Json& object, const std::vector<Property>& properties) {
-  for (const Property& property : properties)
+  for (const Property& property : properties) {
     std::visit([&](const auto& value) { object[std::string(property.name)] = value; },
                property.value);
+  }
 }
 
 void print_json(const Report& report, const AnySketch& sketch) {
@@ -44,6 +45,7 @@ void print_json(const Report& report, const AnySketch& sketch) {
 
 std::string group_title(const Reading& reading) {
   std::vector<std::string> names;
+  names.reserve(reading.by.size());
   for (const Field& field : reading.by)
     names.push_back(field.position != 0 ? "field " + field.label() : field.name);
   return names.empty() ? "group" : fmt::to_string(fmt::join(names, ","));
