@@ -5,7 +5,8 @@ find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 
 add_library(bench_support STATIC support/charts.cc)
-target_include_directories(bench_support PUBLIC .)
+# The charts are drawn by the code of the audit's page.
+target_include_directories(bench_support PUBLIC . ${PROJECT_SOURCE_DIR}/engine/src)
 target_link_libraries(bench_support PUBLIC sketchline::sketchline fmt::fmt nlohmann_json::nlohmann_json)
 
 add_executable(micro micro/sketches.cc)

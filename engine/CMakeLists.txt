@@ -16,6 +16,17 @@ endfunction()
 
 add_library(sketchline
   $<TARGET_OBJECTS:sketchline_kernels>
+  src/audit/auditor.cc
+  src/audit/exam.cc
+  src/audit/grader.cc
+  src/audit/monitor.cc
+  src/audit/oracle.cc
+  src/audit/page.cc
+  src/audit/rates.cc
+  src/audit/recording.cc
+  src/audit/svg.cc
+  src/audit/sweep.cc
+  src/audit/wording.cc
   src/bloom/bloom_filter.cc
   src/bloom/counting_bloom.cc
   src/bloom/description.cc
@@ -31,6 +42,7 @@ add_library(sketchline
   src/core/sketch.cc
   src/core/statistics.cc
   src/core/version.cc
+  src/core/words.cc
   src/count_min/count_min.cc
   src/count_min/description.cc
   src/count_min/sizing.cc
@@ -53,6 +65,8 @@ add_library(sketchline
   src/keys/rows.cc
   src/keys/splitter.cc
   src/keys/weights.cc
+  src/plan/guarantee.cc
+  src/plan/plan.cc
   src/quantiles/dd_sketch.cc
   src/quantiles/quantile_sketch.cc
   src/quantiles/t_digest.cc

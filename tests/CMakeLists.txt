@@ -39,6 +39,7 @@ find_package(ZLIB REQUIRED)
 
 add_tests(engine_tests engine
   engine/arrow_test.cc
+  engine/audit_test.cc
   engine/bloom_test.cc
   engine/c_api_test.cc
   engine/contract_test.cc
@@ -48,7 +49,9 @@ add_tests(engine_tests engine
   engine/format_test.cc
   engine/grouped_test.cc
   engine/keys_test.cc
+  engine/monitor_test.cc
   engine/parallel_test.cc
+  engine/plan_test.cc
   engine/quantiles_test.cc
   engine/streams_test.cc
   engine/top_keys_test.cc
@@ -67,6 +70,7 @@ target_compile_definitions(host_tests PRIVATE SKETCHLINE_C_LIBRARY="$<TARGET_FIL
 # These add billions of keys, which sanitizers would slow to no purpose.
 if(NOT SKETCHLINE_SANITIZE)
   add_tests(statistical_tests statistical
+    engine/statistical/alarms_test.cc
     engine/statistical/bloom_rates_test.cc
     engine/statistical/count_min_error_test.cc
     engine/statistical/hash_quality_test.cc
@@ -79,6 +83,7 @@ endif()
 if(SKETCHLINE_TOOLS)
   find_package(nlohmann_json REQUIRED)
   add_tests(tool_tests tools
+    tools/audits_test.cc
     tools/binary_formats_test.cc
     tools/commands_test.cc
     tools/filters_test.cc
@@ -99,7 +104,7 @@ endif()
 add_subdirectory(fuzz)
 
 # The C++ in the docs, in the order that it stands there, as one program for each page.
-foreach(page README.md docs/embedding.md docs/filters-and-windows.md docs/guide.md)
+foreach(page README.md docs/auditing.md docs/embedding.md docs/filters-and-windows.md docs/guide.md)
   cmake_path(GET page STEM name)
   add_custom_command(OUTPUT ${name}_page.cc VERBATIM
     COMMAND awk -v out=${name}_page.cc -f ${CMAKE_CURRENT_SOURCE_DIR}/tools/page_to_program.awk

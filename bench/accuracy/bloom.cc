@@ -76,8 +76,8 @@ Study study_bloom() {
   return {markdown,
           {{"bloom.svg",
             "Bloom filter: false positives against size",
-            {"bits per key", false},
-            {"false-positive rate", true},
+            {"bits per key", 0},
+            {"false-positive rate", 10},
             {measured, current, classic, formula}}}};
 }
 

@@ -59,8 +59,8 @@ Study study_count_min() {
                             cell(&CountErrors::mean, 1), cell(&CountErrors::tail, 0),
                             cell(&CountErrors::worst, 0), bound);
   }
-  const Axis size{"kilobytes", true};
-  const Axis excess{"over-count", true};
+  const Axis size{"kilobytes", 10};
+  const Axis excess{"over-count", 10};
   return {markdown,
           {{"count-min-mean.svg", "Count-Min: mean error against size", size, excess, means},
            {"count-min-tail.svg", "Count-Min: 99.99th percentile of the error against size", size,

@@ -76,8 +76,8 @@ Study report(const std::string& name, const std::string& file, int precision, do
   return {markdown,
           {{file,
             name + ": error against the number of keys",
-            {"different keys", true},
-            {"per cent", false},
+            {"different keys", 10},
+            {"per cent", 0},
             {spread, theory, bias}}}};
 }
 

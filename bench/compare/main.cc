@@ -28,7 +28,7 @@ int run(int argc, char** argv) {
 
   for (const auto race :
        {race_bloom, race_count_min, race_hll, race_summaries, race_filters, race_windows,
-        race_merges, race_threads, race_concurrent, race_interfaces, race_limits})
+        race_merges, race_threads, race_concurrent, race_interfaces, race_monitors, race_limits})
     race(track);
   write_report(track, output);
   return 0;

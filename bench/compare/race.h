@@ -85,6 +85,7 @@ void race_merges(Track& track);
 void race_threads(Track& track);
 void race_concurrent(Track& track);
 void race_interfaces(Track& track);
+void race_monitors(Track& track);
 void race_limits(Track& track);
 
 }  // namespace sketchline::bench

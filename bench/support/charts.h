@@ -2,8 +2,9 @@
 #pragma once
 
 #include <string>
-#include <utility>
 #include <vector>
+
+#include "audit/svg.h"
 
 namespace sketchline::bench {
 
@@ -16,18 +17,8 @@ struct Bar {
 /// Horizontal bars, with a rule at a ratio of 1.
 std::string ratio_chart(const std::string& title, const std::vector<Bar>& bars);
 
-struct Series {
-  std::string name;
-  /// Series with one colour belong together: a measurement and, dashed, its theory.
-  std::size_t colour;
-  bool dashed = false;
-  std::vector<std::pair<double, double>> points = {};
-};
-
-struct Axis {
-  std::string name;
-  bool logarithmic;
-};
+using svg::Axis;
+using svg::Series;
 
 std::string line_chart(const std::string& title, const Axis& x, const Axis& y,
                        const std::vector<Series>& series);

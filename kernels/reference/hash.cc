@@ -23,6 +23,14 @@ void fixed_width(const char* keys, std::size_t width, std::uint64_t seed,
   for (std::size_t i = 0; i < out.size(); ++i) out[i] = hash_bytes({keys + i * width, width}, seed);
 }
 
+std::size_t choose(Hashes hashes, unsigned halvings, std::uint16_t* places) {
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < hashes.size(); ++i) {
+    if (is_chosen(hashes[i], halvings)) places[count++] = static_cast<std::uint16_t>(i);
+  }
+  return count;
+}
+
 }  // namespace
 
 constexpr HashKernels hash_kernels{
@@ -31,6 +39,7 @@ constexpr HashKernels hash_kernels{
                 numbers<std::uint32_t>, numbers<std::uint64_t>, numbers<float>, numbers<double>},
     .strings = strings,
     .fixed_width = fixed_width,
+    .choose = choose,
 };
 
 }  // namespace sketchline::kernels::reference

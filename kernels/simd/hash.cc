@@ -140,6 +140,18 @@ HWY_FLATTEN void fixed_width(const char* keys, std::size_t width, Word seed, std
   hash_if_within<0, SIZE_MAX>(keys, width, seed, out);
 }
 
+std::size_t choose(Hashes hashes, unsigned halvings, std::uint16_t* places) {
+  const Word low_bits = (Word{1} << halvings) - 1;
+  std::size_t count = 0;
+  for_each_match(
+      hashes.data(), hashes.size(),
+      [&](auto d, auto words) HWY_ATTR {
+        return hn::Eq(And(Xor(words, ShiftRight<32>(words)), Set(d, low_bits)), hn::Zero(d));
+      },
+      [&](std::size_t i) HWY_ATTR { places[count++] = static_cast<std::uint16_t>(i); });
+  return count;
+}
+
 }  // namespace
 
 extern constexpr HashKernels hash_kernels{
@@ -148,6 +160,7 @@ extern constexpr HashKernels hash_kernels{
                 numbers<std::uint32_t>, numbers<std::uint64_t>, numbers<float>, numbers<double>},
     .strings = strings,
     .fixed_width = fixed_width,
+    .choose = choose,
 };
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE

@@ -213,7 +213,7 @@ TEST_F(CApi, ListsAnswers) {
         note(to, std::to_string(static_cast<int>(median.estimate)) + "x" + std::to_string(total));
       },
       &seen, &error));
-  EXPECT_EQ(seen, "-1x2 i i u capacity total max_error -1x2 5x1 ");
+  EXPECT_EQ(seen, "-1x2 i i u capacity total error_bound -1x2 5x1 ");
   EXPECT_STATUS(INTERNAL, "unknown",
                 sketchline_sample(
                     sample, [](void*, const sketchline_value*) { throw 1; }, nullptr, &error));

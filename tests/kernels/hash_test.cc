@@ -108,6 +108,23 @@ TEST(StringHashes, ReadNothingPastTheBytes) {
   }
 }
 
+TEST(ChosenHashes, AreTheSameOnEveryBackEnd) {
+  Words hashes = distinct_keys(kernels::max_chunk);
+  hashes[70] = 0;
+  const auto chosen = [&](Backend backend, std::size_t count, unsigned halvings) {
+    std::vector<std::uint16_t> places(count);
+    places.resize(backend->hash.choose({hashes.data(), count}, halvings, places.data()));
+    return places;
+  };
+  for (const Backend backend : Backend::supported()) {
+    for (const std::size_t count : {0, 1, 63, 75, 1024}) {
+      for (const unsigned halvings : {0, 1, 5, 33, 63})
+        EXPECT_EQ(chosen(backend, count, halvings), chosen(Backend("reference"), count, halvings));
+    }
+  }
+  EXPECT_NEAR(static_cast<double>(chosen({}, 1024, 2).size()), 256, 56);
+}
+
 TEST(StringHashes, AreThoseOfXxh3) { EXPECT_EQ(Hasher().hash("").bits, 0x2D06800538D394C2U); }
 
 }  // namespace

@@ -50,7 +50,7 @@ TEST_F(Commands, BuildSizesAFilterForItsInput) {
   EXPECT_LE(info.at("current_fpr").get<double>(), 0.001);
   EXPECT_LT(info.at("bytes").get<double>(), 210'000);
   EXPECT_EQ(output("seq 100000 | sketchline filter filter -v"), "");
-  EXPECT_COMPLAINT("TMPDIR=absent sketchline build bloom -o filter", "TMPDIR");
+  EXPECT_COMPLAINT("seq 2000000 | TMPDIR=absent sketchline build bloom -o filter", "TMPDIR");
 }
 
 TEST_F(Commands, AnOverfullFilterIsRefusedWithACapacityThatWorks) {

@@ -53,6 +53,32 @@ TEST_F(RealFiles, GiveTheirExactAnswersWithinBounds) {
   }
 }
 
+// The exact counts come from awk, and the estimates from `build` and `query`.
+TEST_F(RealFiles, AreAuditedAsOtherToolsWouldDoIt) {
+  SKIP_WITHOUT_STREAMS();
+  for (const Truth& truth : truths) {
+    const std::string input =
+        " '" + stream_path(truth.file).string() + "' -f '" + truth.field + "'";
+    SCOPED_TRACE(input);
+    const std::string size = " count-min --width 40 --threads 1";
+    const auto expected = nlohmann::json::parse(output(
+        "sketchline build" + size + input + " -o counts; sketchline query counts" + input +
+        R"( | awk '{ ++count[$0] } END { for (line in count) print line - count[line] }' | sort -n |
+            awk '{ e[NR] = $1 } END { printf "[%d,%d,%d,%d]", NR, e[int((NR + 1) / 2)], e[int((99 * NR + 99) / 100)], e[NR] }')"));
+    const auto audit = json("sketchline audit --seeds 1" + size + input);
+    const auto& errors = audit.at("absolute");
+    EXPECT_EQ(expected, nlohmann::json::array({truth.distinct, errors.at("median"),
+                                               errors.at("p99"), errors.at("worst")}));
+    EXPECT_EQ(audit.at("checked_keys"), truth.distinct);
+    EXPECT_EQ(audit.at("rows"), truth.records);
+    EXPECT_NEAR(
+        json("sketchline audit hll --precision 6 --seeds 1" + input).at("absolute").at("worst"),
+        std::abs(json("sketchline distinct --precision 6" + input).at("estimate").get<double>() -
+                 truth.distinct),
+        0.5);
+  }
+}
+
 TEST_F(RealFiles, GiveTheExactVisitorsOfEachHour) {
   SKIP_WITHOUT_STREAMS();
   std::filesystem::create_symlink(stream_path("apache-access.log"), folder / "log");

@@ -35,19 +35,21 @@ target_link_libraries(sketchline_readers
 
 add_executable(sketchline_cli
   allocator.cc
+  commands/audit.cc
   commands/build.cc
   commands/dedup.cc
   commands/field_profile.cc
   commands/merge.cc
+  commands/plan.cc
   commands/profile.cc
   commands/query.cc
   commands/saving.cc
   commands/summaries.cc
   input/ingest.cc
   input/scan.cc
-  input/spool.cc
   main.cc
   options.cc
+  output/audit_report.cc
   output/report.cc
   output/streams.cc
   output/table.cc

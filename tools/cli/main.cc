@@ -59,7 +59,7 @@ std::vector<Command> commands() {
        "Build a sketch of the keys and save it",
        "build bloom -f 1 access.log -o clients.bloom",
        build,
-       {add_build, add_input, add_weight, add_groups, add_output, add_seed}},
+       {add_kind, add_input, add_weight, add_groups, add_output, add_seed}},
       {"query",
        "For each record, print the sketch's answer, a tab and the key",
        "query paths.cm wanted.txt",
@@ -80,6 +80,17 @@ std::vector<Command> commands() {
        "info week.hll",
        info,
        {add_sketch, add_confidence, add_top_count, add_quantile_list, add_json}},
+      {"plan",
+       "Give the size and the guarantee of a sketch, from an error or a budget",
+       "plan count-min --error 0.001 --queries 1000 --keys 5e6",
+       plan,
+       {add_kind, add_plan, add_confidence, add_json}},
+      {"audit",
+       "Measure a sketch's real error on the input; exit with 3 if it will not do",
+       "audit count-min -f path --by status --bytes 64KB --max-error 50 --report audit.html "
+       "access.log",
+       audit,
+       {add_kind, add_input, add_weight, add_groups, add_seed, add_audit, add_json}},
   };
 }
 
@@ -119,6 +130,8 @@ int run(int argc, char** argv) {
     if (error.get_exit_code() == 0) return app.exit(error);
     write_message(fmt::format("{} (see --help)", error.what()));
     return 2;
+  } catch (const Refusal& refusal) {
+    return refusal.status;
   }
   if (!app.get_subcommands().empty()) return 0;
   std::fputs(app.help().c_str(), stderr);

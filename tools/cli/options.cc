@@ -19,9 +19,18 @@ CLI::Option* add_text(CLI::App& command, const std::string& names, const std::st
 }
 
 double parse_probability(const char* option, const std::string& text) {
-  const double value = parse_real(option, text);
+  const double value = parse_share(option, text);
   if (!(value > 0 && value < 1)) fail("{} must be above 0 and below 1, not {}", option, text);
   return value;
+}
+
+/// An option that sets `value` to what `parse(option, text)` gives.
+template <class T, class Parse>
+CLI::Option* add_parsed(CLI::App& command, const char* option, const char* type, const char* help,
+                        T& value, Parse parse) {
+  return add_text(command, option, type, help, [&value, option, parse](const std::string& text) {
+    value = parse(option, text);
+  });
 }
 
 CLI::Option* add_count(CLI::App& command, Settings& settings, const std::string& help) {
@@ -33,6 +42,7 @@ CLI::Option* add_count(CLI::App& command, Settings& settings, const std::string&
 
 Value parse_argument(const Parameter& parameter, const std::string& option,
                      const std::string& text) {
+  if (parameter.name == "bytes") return parse_size(option, text);
   if (parameter.type == Parameter::Type::count) return parse_count(option, text);
   if (parameter.type == Parameter::Type::real) return parse_real(option, text);
   return text;
@@ -97,10 +107,24 @@ void add_layout(CLI::App& command, Reading& reading) {
                          "Skip and count records that are malformed or lack a field"));
 }
 
-CLI::Option* add_output_option(CLI::App& command, Settings& settings, const std::string& help) {
-  return add_text(command, "-o,--output", "FILE", help, [&](const std::string& path) {
-    if (path.empty() || path == "-") fail("--output needs the name of a file");
-    settings.output = path;
+CLI::Option* add_file(CLI::App& command, const std::string& names, const std::string& help,
+                      std::string& file) {
+  return add_text(command, names, "FILE", help, [&file, names](const std::string& path) {
+    if (path.empty() || path == "-")
+      fail("{} needs the name of a file", names.substr(names.find("--")));
+    file = path;
+  });
+}
+
+void add_quantiles_to(CLI::App& command, const std::string& help, std::vector<double>& quantiles) {
+  add_text(command, "-q,--quantiles", "LIST", help, [&](const std::string& list) {
+    quantiles.clear();
+    std::istringstream items(list + ",");
+    for (std::string text; std::getline(items, text, ',');) {
+      const double q = quantiles.emplace_back(parse_real("--quantiles", text));
+      if (!(q >= 0 && q <= 1))
+        fail("--quantiles needs values from 0 to 1, such as 0.99, not {}", text);
+    }
   });
 }
 
@@ -171,15 +195,13 @@ void add_groups(CLI::App& command, Settings& settings) {
 }
 
 void add_seed(CLI::App& command, Settings& settings) {
-  add_text(command, "--seed", "N", "The seed of the hash, or of the sample",
-           [&](const std::string& text) { settings.seed = parse_count("--seed", text); });
+  add_parsed(command, "--seed", "N", "The seed of the hash, or of the sample", settings.seed,
+             parse_count);
 }
 
 void add_confidence(CLI::App& command, Settings& settings) {
-  add_text(command, "--confidence", "P", "The confidence of the bounds (default 0.99)",
-           [&](const std::string& text) {
-             settings.confidence = parse_probability("--confidence", text);
-           });
+  add_parsed(command, "--confidence", "P", "The confidence of the bounds (default 0.99)",
+             settings.confidence, parse_probability);
 }
 
 void add_json(CLI::App& command, Settings& settings) {
@@ -191,14 +213,14 @@ void add_sketch(CLI::App& command, Settings& settings) {
 }
 
 void add_output(CLI::App& command, Settings& settings) {
-  add_output_option(command, settings, "The sketch to write")->required();
+  add_file(command, "-o,--output", "The sketch to write", settings.output)->required();
 }
 
 void add_saving(CLI::App& command, Settings& settings) {
-  add_output_option(command, settings, "Also save the sketch, for merge and info");
+  add_file(command, "-o,--output", "Also save the sketch, for merge and info", settings.output);
 }
 
-void add_build(CLI::App& command, Settings& settings) {
+void add_kind(CLI::App& command, Settings& settings) {
   std::string help;
   for (const Kind* kind : kinds()) {
     if (kind->abilities.timed || kind->abilities.grouped) continue;
@@ -219,9 +241,9 @@ void add_top_count(CLI::App& command, Settings& settings) {
 
 void add_top(CLI::App& command, Settings& settings) {
   add_top_count(command, settings);
-  add_text(command, "--share", "S",
-           "List all keys that may have more than this share of the records",
-           [&](const std::string& text) { settings.share = parse_probability("--share", text); })
+  add_parsed(command, "--share", "S",
+             "List all keys that may have more than this share of the records", settings.share,
+             parse_probability)
       ->excludes("-n");
   command.add_flag("--certain", settings.certain, "List only those that certainly have")
       ->needs("--share");
@@ -229,16 +251,8 @@ void add_top(CLI::App& command, Settings& settings) {
 }
 
 void add_quantile_list(CLI::App& command, Settings& settings) {
-  add_text(command, "-q,--quantiles", "LIST", "From 0 to 1, between commas (default 0.5,0.9,0.99)",
-           [&](const std::string& list) {
-             settings.quantiles.clear();
-             std::istringstream items(list + ",");
-             for (std::string text; std::getline(items, text, ',');) {
-               const double q = settings.quantiles.emplace_back(parse_real("--quantiles", text));
-               if (!(q >= 0 && q <= 1))
-                 fail("--quantiles needs values from 0 to 1, such as 0.99, not {}", text);
-             }
-           });
+  add_quantiles_to(command, "From 0 to 1, between commas (default 0.5,0.9,0.99)",
+                   settings.quantiles);
 }
 
 void add_quantiles(CLI::App& command, Settings& settings) {
@@ -251,8 +265,8 @@ void add_sample(CLI::App& command, Settings& settings) {
 }
 
 void add_dedup(CLI::App& command, Settings& settings) {
-  add_text(command, "--fpr", "P", "The share of first occurrences that may be dropped by mistake",
-           [&](const std::string& text) { settings.fpr = parse_probability("--fpr", text); })
+  add_parsed(command, "--fpr", "P", "The share of first occurrences that may be dropped by mistake",
+             settings.fpr, parse_probability)
       ->required();
   add_text(command, "--window", "N",
            "Drop a record only if its key is among the N before it, or up to N/8 + 8 more",
@@ -271,6 +285,58 @@ void add_sketches(CLI::App& command, Settings& settings) {
   command.add_option("SKETCH", settings.inputs, "Saved sketches of one kind")
       ->required()
       ->type_name("");
+}
+
+void add_plan(CLI::App& command, Settings& settings) {
+  PlanOptions& plan = settings.plan;
+  command.get_option("--bytes")->description(
+      "The budget of memory, for any kind: 4096, 64KB or 1.5GB");
+  add_parsed(command, "--error", "E", "The error to meet, for any kind, such as 0.01 or 1%",
+             plan.error, parse_probability);
+  add_parsed(command, "--queries", "Q", "Make the guarantee hold for this many answers at once",
+             plan.queries, parse_count);
+  add_parsed(command, "--keys", "N", "The different keys that you expect", plan.keys, parse_count);
+  add_parsed(command, "--key-bytes", "N", "Their mean length, if they are text", plan.key_bytes,
+             parse_count);
+}
+
+void add_audit(CLI::App& command, Settings& settings) {
+  AuditOptions& audit = settings.audit;
+  Target& target = audit.target;
+  for (CLI::Option* option : {
+           add_parsed(command, "--max-fpr", "P", "Of a filter", target.fpr, parse_probability),
+           add_parsed(command, "--max-error", "E", "In counts, or the values' own unit",
+                      target.error, parse_real),
+           add_parsed(command, "--max-relative-error", "R",
+                      "As a share of the true answer, such as 0.01 or 1%", target.relative_error,
+                      parse_share),
+           add_parsed(command, "--max-rank-error", "R",
+                      "Of a quantile, as a share of all the values", target.rank_error,
+                      parse_share),
+           add_parsed(command, "--coverage", "S",
+                      "The share of answers that must meet those three (default 0.99)",
+                      target.coverage, parse_share),
+           add_parsed(command, "--max-flips", "N",
+                      "Wrong decisions at the threshold, or a filter's wrongly known keys",
+                      target.flips, parse_count),
+       }) {
+    option->group("Target, for the whole input and for each group");
+  }
+  add_parsed(command, "--threshold", "T", "Count the answers on the wrong side of this",
+             audit.threshold, parse_real);
+  command.add_flag("--sweep", audit.sweep,
+                   "Try other sizes, and recommend the smallest that meets the target");
+  add_file(command, "--report", "Write an HTML page; this sweeps too", settings.output);
+  add_parsed(command, "--seeds", "N",
+             "How many seeds to try (default 5, or more for a distinct counter)", audit.seeds,
+             parse_count);
+  add_parsed(command, "--memory", "SIZE",
+             "For exact answers; past it only some keys are checked (default 1GB)", audit.memory,
+             parse_size);
+  add_count(command, settings, "How many of the worst groups to list (default 10, at most 1000)");
+  add_quantiles_to(command,
+                   "The quantiles to check (default every thousandth; with --by, 0.5,0.9,0.99)",
+                   audit.quantiles);
 }
 
 }  // namespace sketchline::cli

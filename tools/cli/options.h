@@ -17,7 +17,7 @@ void add_json(CLI::App& command, Settings& settings);
 void add_sketch(CLI::App& command, Settings& settings);
 void add_output(CLI::App& command, Settings& settings);
 void add_saving(CLI::App& command, Settings& settings);
-void add_build(CLI::App& command, Settings& settings);
+void add_kind(CLI::App& command, Settings& settings);
 void add_distinct(CLI::App& command, Settings& settings);
 void add_top_count(CLI::App& command, Settings& settings);
 void add_top(CLI::App& command, Settings& settings);
@@ -27,5 +27,7 @@ void add_sample(CLI::App& command, Settings& settings);
 void add_dedup(CLI::App& command, Settings& settings);
 void add_invert(CLI::App& command, Settings& settings);
 void add_sketches(CLI::App& command, Settings& settings);
+void add_plan(CLI::App& command, Settings& settings);
+void add_audit(CLI::App& command, Settings& settings);
 
 }  // namespace sketchline::cli

@@ -41,6 +41,8 @@ struct Settings {
   std::optional<std::uint64_t> window;
   bool certain = false;
   std::vector<double> quantiles{0.5, 0.9, 0.99};
+  PlanOptions plan;
+  AuditOptions audit;
 };
 
 }  // namespace sketchline::cli

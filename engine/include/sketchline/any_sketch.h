@@ -107,8 +107,13 @@ class AnySketch {
   /// The number of keys that it was sized for, if it was.
   std::optional<std::uint64_t> capacity() const noexcept { return sketch_->sized_for(); }
 
-  /// The parameters and the present state of this kind of sketch.
-  std::vector<Property> properties() const { return sketch_->properties(); }
+  /// Reads the whole sketch. `confidence` is for a distinct counter's bound.
+  Health health(double confidence = default_confidence) const {
+    return sketch_->examine(confidence);
+  }
+
+  /// The parameters and the present state of this kind of sketch, with its health.
+  std::vector<Property> properties(double confidence = default_confidence) const;
 
  private:
   friend class SlidingWindow;

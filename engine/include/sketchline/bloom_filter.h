@@ -119,6 +119,7 @@ class BloomFilter final : public FilterOf<BloomFilter> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
+  Health examine(double confidence) const override;
   detail::Sharing sharing() const noexcept override;
   void find(kernels::Hashes hashes, std::uint8_t* found) const override;
   void fetch(kernels::Hashes hashes) const noexcept override {

@@ -144,6 +144,7 @@ class CountMin final : public SketchOf<CountMin> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
+  Health examine(double confidence) const override;
   detail::Sharing sharing() const noexcept override;
   std::uint64_t total_weight() const override { return total(); }
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override {

@@ -67,6 +67,7 @@ class CountingBloom final : public FilterOf<CountingBloom> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
+  Health examine(double confidence) const override { return cells_.examine(confidence); }
   detail::Sharing sharing() const noexcept override;
   void find(kernels::Hashes hashes, std::uint8_t* found) const override {
     cells_.find(hashes, found);

@@ -74,6 +74,7 @@ class CuckooFilter final : public FilterOf<CuckooFilter> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
+  Health examine(double confidence) const override;
   detail::Sharing sharing() const noexcept override;
   void find(kernels::Hashes hashes, std::uint8_t* found) const override;
   std::optional<std::uint64_t> sized_for() const noexcept override { return capacity_; }

@@ -52,6 +52,7 @@ class DistinctCounter : public SketchOf<Self> {
   static std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
                                         const Runtime& runtime);
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
+  static Plan plan_sketch(Arguments arguments, const PlanOptions& options);
 
  private:
   friend class ConcurrentHyperLogLog;
@@ -62,6 +63,7 @@ class DistinctCounter : public SketchOf<Self> {
   void clear_state() noexcept final;
   void encode(detail::Encoder& out) const final;
   std::vector<Property> properties() const final;
+  Health examine(double confidence) const final;
   detail::Sharing sharing() const noexcept final;
   Bounds distinct(double confidence) const final { return bounds(confidence); }
   void fetch(kernels::Hashes hashes) const noexcept final;

@@ -18,6 +18,8 @@
 namespace sketchline {
 
 class Sketch;
+struct Plan;
+struct PlanOptions;
 
 namespace detail {
 class Decoder;
@@ -41,6 +43,8 @@ struct Parameter {
   std::string_view name;
   Type type;
   std::string_view help;
+  /// Whether it settles the size or the error, so that a plan may choose it.
+  bool sets_size = false;
 };
 
 /// One fact about a sketch, for display.
@@ -75,10 +79,12 @@ struct Kind {
   /// One sketch's may differ with its parameters: see `Sketch::abilities`.
   Abilities abilities;
 
-  /// For the library's own use: the kind's number in files, and the two ways to make one.
+  /// For the library's own use: the kind's number in files, the two ways to make one, and
+  /// its sizes. A kind that holds other sketches has no plan.
   std::uint16_t id;
   std::unique_ptr<Sketch> (*create)(const Arguments&, std::uint64_t seed, const Runtime&);
   std::unique_ptr<Sketch> (*decode)(detail::Decoder&);
+  Plan (*plan)(Arguments, const PlanOptions&) = nullptr;
 };
 
 std::span<const Kind* const> kinds() noexcept;

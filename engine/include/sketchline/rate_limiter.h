@@ -69,6 +69,7 @@ class RateLimiter final : public SketchOf<RateLimiter> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
+  Health examine(double confidence) const override { return window_.examine(confidence); }
   detail::Sharing sharing() const noexcept override;
   std::uint64_t total_weight() const override { return window_.get().total(); }
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override {

@@ -65,6 +65,7 @@ class Reservoir final : public SketchOf<Reservoir> {
   };
 
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
+  static Plan plan_sketch(Arguments arguments, const PlanOptions& options);
 
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;

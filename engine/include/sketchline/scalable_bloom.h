@@ -65,6 +65,7 @@ class ScalableBloom final : public FilterOf<ScalableBloom> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
+  Health examine(double confidence) const override;
   detail::Sharing sharing() const noexcept override;
   void find(kernels::Hashes hashes, std::uint8_t* found) const override;
 

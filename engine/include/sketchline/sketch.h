@@ -11,6 +11,7 @@
 
 #include "sketchline/bounds.h"
 #include "sketchline/hasher.h"
+#include "sketchline/health.h"
 #include "sketchline/kind.h"
 #include "sketchline/top_keys.h"
 #include "sketchline/weight.h"
@@ -167,6 +168,7 @@ class Sketch {
   virtual Bounds bound_quantile(double q) const;
   virtual std::vector<KeyValue> list_sample() const;
   virtual std::uint64_t total_weight() const;
+  virtual Health examine(double /*confidence*/) const { return {}; }
   virtual std::optional<std::uint64_t> sized_for() const noexcept { return {}; }
 
   /// Applies the hashes to one part of the table, beside threads that hold other parts. Returns how

@@ -90,6 +90,7 @@ class SlidingWindow final : public SketchOf<SlidingWindow> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
+  Health examine(double confidence) const override { return whole_.health(confidence); }
   detail::Sharing sharing() const noexcept override;
   std::uint64_t total_weight() const override { return whole_.total(); }
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override {

@@ -71,6 +71,7 @@ class TopK final : public SketchOf<TopK> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
+  Health examine(double /*confidence*/) const override { return {.error_bound = max_error()}; }
   detail::Sharing sharing() const noexcept override;
   std::uint64_t total_weight() const override { return total_; }
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override;

@@ -5,12 +5,18 @@
 #include "bloom/sizing.h"
 #include "format/codec.h"
 #include "keys/chunks.h"
-#include "registry/arguments.h"
+#include "plan/planning.h"
 
 namespace sketchline {
 namespace {
 
 constexpr std::array parameters{detail::capacity_parameter, detail::fpr_parameter};
+
+Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
+  const detail::FilterAim aim(std::move(arguments), options);
+  return bloom::describe(bloom::plan_counting(aim.capacity, aim.fpr).shape, aim.arguments,
+                         aim.guarantee());
+}
 
 }  // namespace
 
@@ -22,6 +28,7 @@ constinit const Kind CountingBloom::description{
     .id = 10,
     .create = detail::create_filter<CountingBloom>,
     .decode = decode,
+    .plan = plan_sketch,
 };
 
 CountingBloom::CountingBloom(const Options& options)
@@ -63,8 +70,7 @@ std::vector<Property> CountingBloom::properties() const {
   return {{"counters", cells_.bits()},
           {"probes", std::uint64_t{cells_.probes()}},
           {"capacity", capacity()},
-          {"fpr", fpr()},
-          {"current_fpr", current_fpr()}};
+          {"fpr", fpr()}};
 }
 
 void CountingBloom::encode(detail::Encoder& out) const { cells_.encode(out); }

@@ -1,9 +1,11 @@
 // The Bloom filter as front ends and files see it.
 #include <array>
 
+#include "bloom/model.h"
 #include "bloom/sizing.h"
+#include "bloom/table.h"
 #include "format/codec.h"
-#include "registry/arguments.h"
+#include "plan/planning.h"
 #include "sketchline/bloom_filter.h"
 
 namespace sketchline {
@@ -14,14 +16,14 @@ using enum Parameter::Type;
 constexpr std::array parameters{
     detail::capacity_parameter,
     detail::fpr_parameter,
-    Parameter{"bits", count, "the size, in place of capacity and fpr"},
-    Parameter{"probes", count, "the bits that each key sets; goes with bits"},
+    Parameter{"bits", count, "the size, in place of capacity and fpr", true},
+    Parameter{"probes", count, "the bits that each key sets; goes with bits", true},
     detail::layout_parameter,
 };
 
-std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
-                               const Runtime& runtime) {
-  return std::make_unique<BloomFilter>(BloomFilter::Options{
+BloomFilter::Options options_of(const Arguments& arguments, std::uint64_t seed = default_seed,
+                                const Runtime& runtime = {}) {
+  return {
       .capacity = detail::count_argument(arguments, "capacity"),
       .fpr = detail::real_argument(arguments, "fpr"),
       .bits = detail::count_argument(arguments, "bits"),
@@ -30,7 +32,26 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
       .layout = detail::layout_argument(arguments),
       .memory = runtime.memory,
       .backend = runtime.backend,
-  });
+  };
+}
+
+std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
+                               const Runtime& runtime) {
+  return std::make_unique<BloomFilter>(options_of(arguments, seed, runtime));
+}
+
+Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
+  const bool is_study = arguments.contains("bits");
+  const detail::FilterAim aim(arguments, options);
+  if (!is_study)
+    return bloom::describe(bloom::plan(options_of(aim.arguments)).shape, aim.arguments,
+                           aim.guarantee());
+  // With the bits given, the capacity says only for how many keys the rate is wanted.
+  arguments.erase("capacity");
+  const kernels::BloomShape shape = bloom::plan(options_of(arguments)).shape;
+  Guarantee guarantee = aim.guarantee();
+  guarantee.error = bloom::expected_fpr(shape, aim.capacity);
+  return bloom::describe(shape, std::move(arguments), guarantee);
 }
 
 }  // namespace
@@ -43,14 +64,26 @@ constinit const Kind BloomFilter::description{
     .id = 1,
     .create = create,
     .decode = decode,
+    .plan = plan_sketch,
 };
 
 std::vector<Property> BloomFilter::properties() const {
   std::vector<Property> properties{
       {"layout", detail::name_of(layout())}, {"bits", bits()}, {"probes", std::uint64_t{probes()}}};
   if (capacity_ != 0) properties.insert(properties.end(), {{"capacity", capacity_}, {"fpr", fpr_}});
-  properties.push_back({"current_fpr", current_fpr()});
   return properties;
+}
+
+Health BloomFilter::examine(double /*confidence*/) const {
+  const bloom::Fill fill = bloom::measure(shape_, table_, backend());
+  const Bounds keys = bloom::bound_keys(shape_, fill.set_bits, near_certainty);
+  return {.fill = static_cast<double>(fill.set_bits) / static_cast<double>(shape_.bits),
+          .keys = keys.estimate,
+          .fpr = fpr(),
+          .current_fpr = fill.fpr,
+          .over_capacity = capacity_ != 0
+                               ? std::optional(keys.lower > static_cast<double>(capacity_))
+                               : std::nullopt};
 }
 
 void BloomFilter::encode(detail::Encoder& out) const {

@@ -2,12 +2,13 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
 #include "bloom/model.h"
 #include "bloom/sizing.h"
 #include "format/nested.h"
 #include "keys/chunks.h"
-#include "registry/arguments.h"
+#include "plan/planning.h"
 
 namespace sketchline {
 namespace {
@@ -33,6 +34,54 @@ double rate_of(std::size_t stage, std::uint64_t capacity, double fpr) {
          bloom::collision_rate(keys);
 }
 
+/// The capacity of the next filter, once the chain is full with `size` keys in `held` bytes. It is
+/// the largest, up to doubling, that keeps the promise about memory.
+std::uint64_t next_capacity(std::size_t stage, std::uint64_t size, std::size_t held,
+                            const ScalableBloom::Options& options) {
+  std::uint64_t capacity = std::max(stage == 0 ? options.capacity : size, min_stage_capacity);
+  if (stage == 0) return capacity;
+  const double fpr = options.fpr;
+  if (bloom::collision_rate(2 * static_cast<double>(size)) > fpr * share_left_after(stage)) {
+    detail::fail(ErrorCode::full, "a growing filter cannot keep the rate ", fpr, " past ", size,
+                 " keys, because their 64-bit hashes would collide too often");
+  }
+  const auto bytes_for = [](std::uint64_t keys, double rate) {
+    return BloomFilter::bytes_for({.capacity = keys, .fpr = rate});
+  };
+  const std::size_t allowed =
+      3 * bytes_for(size, fpr) * std::max<std::uint64_t>(100 * economical_from / size, 100) / 100;
+  while (capacity > size / 8 &&
+         held + bytes_for(capacity, rate_of(stage, capacity, fpr)) > allowed / 100 * 98) {
+    capacity -= capacity / 8;
+  }
+  return capacity;
+}
+
+Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
+  if (options.keys) arguments.try_emplace("capacity", ScalableBloom::Options().capacity);
+  const detail::FilterAim aim(std::move(arguments), options);
+  const ScalableBloom::Options chain{aim.capacity, ScalableBloom({aim.capacity, aim.fpr}).fpr()};
+  const std::uint64_t keys = options.keys.value_or(aim.capacity);
+  Plan plan{.arguments = aim.arguments,
+            .shape = {{"capacity", aim.capacity}, {"fpr", aim.fpr}},
+            .guarantee = {Guarantee::Measure::false_positives, aim.fpr},
+            .bytes = 0,
+            .cache_lines = 0,
+            .textbook_bytes = detail::classic_bloom_bytes(keys, aim.fpr)};
+  std::uint64_t stage = 0;
+  for (std::uint64_t size = 0; size < keys; ++stage) {
+    const std::uint64_t capacity = next_capacity(stage, size, plan.bytes, chain);
+    const auto shape =
+        bloom::plan({.capacity = capacity, .fpr = rate_of(stage, capacity, aim.fpr)}).shape;
+    plan.bytes += shape.lines() * 64;
+    plan.cache_lines += bloom::lines_per_key(shape);
+    size += capacity;
+  }
+  plan.bytes += std::bit_ceil(stage) * sizeof(BloomFilter);
+  plan.shape.push_back({"filters", stage});
+  return plan;
+}
+
 constexpr std::array parameters{
     Parameter{"capacity", Parameter::Type::count, "the keys before it first grows (default 4096)"},
     detail::fpr_parameter,
@@ -48,6 +97,7 @@ constinit const Kind ScalableBloom::description{
     .id = 11,
     .create = detail::create_filter<ScalableBloom>,
     .decode = decode,
+    .plan = plan_sketch,
 };
 
 ScalableBloom::ScalableBloom() : ScalableBloom(Options{}) {}
@@ -70,27 +120,10 @@ std::unique_ptr<Sketch> ScalableBloom::empty_copy(std::pmr::memory_resource* mem
   return std::make_unique<ScalableBloom>(Options{first_capacity_, fpr_, seed(), memory, backend()});
 }
 
-// The next filter is the largest, up to doubling the capacity, that keeps the promise about memory.
 void ScalableBloom::grow() {
-  const auto bytes_for = [](std::uint64_t keys, double fpr) {
-    return bloom::plan({.capacity = keys, .fpr = fpr}).shape.lines() * 64;
-  };
   const std::size_t stage = stages_.size();
-  std::uint64_t capacity = std::max(stage == 0 ? first_capacity_ : size_, min_stage_capacity);
-  if (stage != 0) {
-    if (bloom::collision_rate(2 * static_cast<double>(size_)) > fpr_ * share_left_after(stage)) {
-      detail::fail(ErrorCode::full, "a growing filter cannot keep the rate ", fpr_, " past ", size_,
-                   " keys, because their 64-bit hashes would collide too often");
-    }
-    const std::size_t allowed = 3 * bytes_for(size_, fpr_) *
-                                std::max<std::uint64_t>(100 * economical_from / size_, 100) / 100;
-    std::size_t held = 0;
-    for (const BloomFilter& older : stages_) held += older.size_bytes();
-    while (capacity > size_ / 8 &&
-           held + bytes_for(capacity, rate_of(stage, capacity, fpr_)) > allowed / 100 * 98) {
-      capacity -= capacity / 8;
-    }
-  }
+  const std::uint64_t capacity =
+      next_capacity(stage, size_, size_bytes() - bytes_of(stages_), {first_capacity_, fpr_});
   const double fpr = rate_of(stage, capacity, fpr_);
   stages_.emplace_back(BloomFilter::Options{.capacity = capacity,
                                             .fpr = fpr,
@@ -205,10 +238,15 @@ void ScalableBloom::clear_state() noexcept {
 detail::Sharing ScalableBloom::sharing() const noexcept { return {.serial = true}; }
 
 std::vector<Property> ScalableBloom::properties() const {
-  return {{"fpr", fpr_},
-          {"current_fpr", current_fpr()},
-          {"size", size_},
-          {"filters", std::uint64_t{stages_.size()}}};
+  return {{"fpr", fpr_}, {"size", size_}, {"filters", std::uint64_t{stages_.size()}}};
+}
+
+Health ScalableBloom::examine(double /*confidence*/) const {
+  return {.fill = size_ != 0 ? static_cast<double>(size_) / static_cast<double>(size_ + room_) : 0,
+          .keys = size_,
+          .fpr = fpr_,
+          .current_fpr = current_fpr(),
+          .over_capacity = false};
 }
 
 void ScalableBloom::encode(detail::Encoder& out) const {

@@ -2,40 +2,26 @@
 
 #include <algorithm>
 #include <cmath>
-#include <numbers>
 
 #include "bloom/model.h"
 #include "core/fail.h"
+#include "core/search.h"
+#include "plan/planning.h"
 
 namespace sketchline::bloom {
 namespace {
 
 using detail::fail;
+using detail::first_passing;
 using kernels::bloom_block_probes;
 using kernels::bloom_max_probes;
 using kernels::BloomShape;
-
-constexpr double default_fpr = 0.01;
 
 /// Each block that a key touches costs a cache miss, and a narrow block takes half the work of a
 /// wide one. A quicker shape is worth this much more memory than the classic formula's.
 constexpr double affordable_overhead = 1.14;
 /// A line holds only 128 counters, so its load varies more, and the same trade costs more.
 constexpr double affordable_counting_overhead = 1.4;
-
-/// The least number from `low` up to `high` for which `passes` is true; `high` if there is none.
-template <class Passes>
-std::uint64_t first_passing(std::uint64_t low, std::uint64_t high, Passes passes) {
-  while (low < high) {
-    const std::uint64_t middle = low + (high - low) / 2;
-    if (passes(middle)) {
-      high = middle;
-    } else {
-      low = middle + 1;
-    }
-  }
-  return low;
-}
 
 /// The sizes on offer have seven significant bits. That wastes under 1.6%, and leaves the many
 /// factors of two that folding needs.
@@ -67,7 +53,7 @@ BloomShape shape_for_rate(std::uint64_t capacity, double fpr,
     fail(ErrorCode::invalid_argument, "fpr ", fpr, " is out of reach: with ", capacity,
          " keys, collisions of 64-bit hashes alone give ", collision_rate(keys));
   }
-  const double classic_bits = -keys * std::log2(fpr) / std::numbers::ln2;
+  const double classic_bits = 8 * detail::classic_bloom_bytes(capacity, fpr);
   std::optional<BloomShape> best;
   const std::uint32_t step = *lane_widths.begin() != 0 ? bloom_block_probes : 1;
   for (std::uint32_t probes = step; probes <= bloom_max_probes && capacity <= max_bits;
@@ -111,7 +97,7 @@ BloomFilter::Plan plan(const BloomFilter::Options& options) {
          "a Bloom filter needs either a capacity, with an optional fpr, or bits and probes");
   }
   const std::uint64_t capacity = *options.capacity;
-  const double fpr = options.fpr.value_or(default_fpr);
+  const double fpr = options.fpr.value_or(detail::default_fpr);
   return {options.layout == Layout::classic
               ? shape_for_rate(capacity, fpr, {0}, 0)
               : shape_for_rate(capacity, fpr, {32, 64}, affordable_overhead),
@@ -122,6 +108,23 @@ BloomFilter::Plan plan_counting(std::uint64_t capacity, double fpr) {
   return {
       shape_for_rate(capacity, fpr, {kernels::bloom_lane_counters}, affordable_counting_overhead),
       capacity, fpr};
+}
+
+Plan describe(const BloomShape& shape, Arguments arguments, const Guarantee& guarantee) {
+  const std::uint64_t keys = guarantee.capacity.value_or(0);
+  return {
+      .arguments = std::move(arguments),
+      .shape = {{"layout", detail::name_of(shape.blocked() ? Layout::blocked : Layout::classic)},
+                {shape.counting() ? "counters" : "bits", shape.bits},
+                {"probes", std::uint64_t{shape.probes}},
+                {"capacity", keys},
+                {"fpr", guarantee.error},
+                {"expected_fpr", expected_fpr(shape, keys)}},
+      .guarantee = guarantee,
+      .bytes = shape.lines() * 64,
+      .cache_lines = lines_per_key(shape),
+      .textbook_bytes =
+          (shape.counting() ? 4 : 1) * detail::classic_bloom_bytes(keys, guarantee.error)};
 }
 
 std::optional<BloomShape> shape_of(std::uint64_t bits, std::uint64_t probes,

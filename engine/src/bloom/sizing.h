@@ -1,10 +1,12 @@
 // From a Bloom filter's options to its shape.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <optional>
 
 #include "sketchline/bloom_filter.h"
+#include "sketchline/plan.h"
 
 namespace sketchline::bloom {
 
@@ -15,6 +17,13 @@ inline constexpr std::uint64_t max_bits = std::uint64_t{1} << 40;
 BloomFilter::Plan plan(const BloomFilter::Options& options);
 
 BloomFilter::Plan plan_counting(std::uint64_t capacity, double fpr);
+
+/// The public plan of a filter of this shape, whose guarantee has a capacity.
+Plan describe(const kernels::BloomShape& shape, Arguments arguments, const Guarantee& guarantee);
+
+constexpr std::size_t lines_per_key(const kernels::BloomShape& shape) {
+  return std::min<std::size_t>(shape.blocked() ? shape.segments : shape.probes, shape.lines());
+}
 
 /// The shape with exactly these numbers, if there is one. Classic has 0 lane bits.
 std::optional<kernels::BloomShape> shape_of(std::uint64_t bits, std::uint64_t probes,

@@ -1,4 +1,4 @@
-// The private operations of any sketch, for the sketches that hold others.
+// The private operations of any sketch, for the classes that hold one.
 #pragma once
 
 #include <memory>
@@ -19,6 +19,10 @@ struct Access {
   static void add_batch(Sketch& sketch, const Keys& keys, const std::uint64_t* weights) {
     sketch.add_batch(keys, weights);
   }
+  static std::uint64_t answer_key(const Sketch& sketch, const Key& key) {
+    return sketch.answer_key(key);
+  }
+  static void require_weights(const AnySketch& sketch) { sketch.require_weights(); }
   static void merge_part(Sketch& sketch, const Sketch& part) { sketch.merge_part(part); }
   static Sharing sharing(const Sketch& sketch) noexcept { return sketch.sharing(); }
 };

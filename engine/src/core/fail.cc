@@ -5,10 +5,10 @@
 
 namespace sketchline::detail {
 
-std::string text_of(double value) {
+std::string text_of(double value, int digits) {
   std::array<char, 32> text{};
-  const auto end =
-      std::to_chars(text.data(), text.data() + text.size(), value, std::chars_format::general, 6);
+  const auto end = std::to_chars(text.data(), text.data() + text.size(), value,
+                                 std::chars_format::general, digits);
   return {text.data(), end.ptr};
 }
 

@@ -12,16 +12,21 @@
 
 namespace sketchline::detail {
 
-std::string text_of(double value);
+std::string text_of(double value, int digits = 6);
 inline std::string text_of(std::string_view text) { return std::string(text); }
 std::string text_of(std::integral auto value) { return std::to_string(value); }
+
+template <class... Parts>
+std::string join(const Parts&... parts) {
+  std::string text;
+  ((text += text_of(parts)), ...);
+  return text;
+}
 
 /// Throws an error whose message is the parts, joined.
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(ErrorCode code, const Parts&... parts) {
-  std::string message;
-  ((message += text_of(parts)), ...);
-  throw Error(code, message);
+  throw Error(code, join(parts...));
 }
 
 /// Throws unless `value` lies strictly between 0 and 1, which NaN does not.

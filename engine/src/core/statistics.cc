@@ -35,4 +35,10 @@ double poisson_quantile(double mean, double tail) {
   return count;
 }
 
+Bounds bound_poisson(double count, double confidence) {
+  const double z = normal_quantile((1 - confidence) / 2);
+  return {count, count > 0 ? count * gamma_quantile(count, -z) : 0,
+          (count + 1) * gamma_quantile(count + 1, z), confidence};
+}
+
 }  // namespace sketchline::detail

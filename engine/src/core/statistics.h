@@ -1,6 +1,10 @@
 // The quantiles that turn a variance into bounds.
 #pragma once
 
+#include <cstdint>
+
+#include "sketchline/bounds.h"
+
 namespace sketchline::detail {
 
 /// The value that a standard normal variable exceeds with probability `tail`, at most 0.5.
@@ -12,5 +16,14 @@ double gamma_quantile(double shape, double z);
 
 /// The least count that a Poisson variable exceeds with a probability of at most `tail`.
 double poisson_quantile(double mean, double tail);
+
+/// The mean behind a Poisson count, by Garwood's interval.
+Bounds bound_poisson(double count, double confidence);
+
+/// The index of quantile `q` among `count` sorted values, of which there is at least one.
+inline std::uint64_t quantile_index(double q, std::uint64_t count) {
+  const auto last = static_cast<double>(count - 1);
+  return q * last < last ? static_cast<std::uint64_t>(q * last) : count - 1;
+}
 
 }  // namespace sketchline::detail

@@ -4,8 +4,9 @@
 
 #include "count_min/sizing.h"
 #include "format/codec.h"
-#include "registry/arguments.h"
+#include "plan/planning.h"
 #include "sketchline/count_min.h"
+#include "sketchline/kernels/memory.h"
 
 namespace sketchline {
 namespace {
@@ -16,20 +17,20 @@ using enum Parameter::Type;
 constexpr std::array<std::string_view, 2> update_names{"conservative", "plain"};
 
 constexpr std::array parameters{
-    Parameter{"epsilon", real, "the error, as a share of the total count (default 0.0001)"},
+    Parameter{"epsilon", real, "the error, as a share of the total count (default 0.0001)", true},
     Parameter{"delta", real, "the chance that an estimate has a greater error (default 0.01)"},
-    Parameter{"bytes", count, "the size, in place of epsilon"},
-    Parameter{"width", count, "counters per row, in place of epsilon"},
-    Parameter{"depth", count, "the number of rows"},
+    Parameter{"bytes", count, "the size, in place of epsilon", true},
+    Parameter{"width", count, "counters per row, in place of epsilon", true},
+    Parameter{"depth", count, "the number of rows", true},
     Parameter{"top", count, "also keep this many of the hottest keys"},
     detail::layout_parameter,
     Parameter{"update", word, "conservative (the default) or plain"},
     Parameter{"wide", flag, "start with 64-bit counters"},
 };
 
-std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
-                               const Runtime& runtime) {
-  return std::make_unique<CountMin>(CountMin::Options{
+CountMin::Options options_of(const Arguments& arguments, std::uint64_t seed = default_seed,
+                             const Runtime& runtime = {}) {
+  return {
       .epsilon = detail::real_argument(arguments, "epsilon"),
       .delta = detail::real_argument(arguments, "delta"),
       .bytes = detail::count_argument(arguments, "bytes"),
@@ -43,7 +44,43 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
       .wide = detail::flag_argument(arguments, "wide"),
       .memory = runtime.memory,
       .backend = runtime.backend,
-  });
+  };
+}
+
+std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
+                               const Runtime& runtime) {
+  return std::make_unique<CountMin>(options_of(arguments, seed, runtime));
+}
+
+Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
+  if (options.error) arguments["epsilon"] = *options.error;
+  const double delta = detail::risk_of_each(options, count_min::plan(options_of(arguments)).delta);
+  if (options.queries != 1) arguments["delta"] = delta;
+  const CountMin::Plan sized = count_min::plan(options_of(arguments));
+  const kernels::CountMinShape& shape = sized.shape;
+  const double epsilon = count_min::epsilon_of(shape, delta);
+  const std::size_t table = count_min::table_bytes(shape, sized.wide);
+  return {.arguments = std::move(arguments),
+          .shape = {{"layout", detail::name_of(shape.blocked ? Layout::blocked : Layout::classic)},
+                    {"width", std::uint64_t{shape.width}},
+                    {"depth", std::uint64_t{shape.depth}},
+                    {"epsilon", epsilon},
+                    {"delta", delta}},
+          .guarantee = {Guarantee::Measure::over_count, epsilon, delta},
+          .bytes = table + detail::KeyTable::peak_bytes(sized.top, options.key_bytes),
+          .cache_lines = std::min<std::size_t>(
+              shape.blocked && !sized.wide ? shape.depth / 2 : shape.depth, table / 64),
+          .textbook_bytes = std::ceil(std::numbers::e / epsilon) * std::ceil(-std::log(delta)) *
+                            (sized.wide ? 8 : 4)};
+}
+
+/// A view's counters may lie at any address.
+template <class Counter>
+double share_in_use(const detail::Buffer& table, std::size_t counters) {
+  std::size_t used = 0;
+  for (std::size_t i = 0; i < counters; ++i)
+    used += kernels::load<Counter>(table.data<void>(), i) != 0 ? 1 : 0;
+  return static_cast<double>(used) / static_cast<double>(counters);
 }
 
 }  // namespace
@@ -56,6 +93,7 @@ constinit const Kind CountMin::description{
     .id = 2,
     .create = create,
     .decode = decode,
+    .plan = plan_sketch,
 };
 
 Abilities CountMin::abilities() const noexcept {
@@ -74,6 +112,12 @@ std::vector<Property> CountMin::properties() const {
           {"epsilon", epsilon()},
           {"delta", delta_},
           {"total", total_}};
+}
+
+Health CountMin::examine(double /*confidence*/) const {
+  return {.fill = (wide_ ? share_in_use<std::uint64_t>
+                         : share_in_use<std::uint32_t>)(table_, shape_.counters()),
+          .error_bound = std::floor(epsilon() * static_cast<double>(total_))};
 }
 
 void CountMin::encode(detail::Encoder& out) const {

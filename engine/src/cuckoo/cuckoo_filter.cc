@@ -7,7 +7,7 @@
 #include "cuckoo/table.h"
 #include "format/codec.h"
 #include "keys/chunks.h"
-#include "registry/arguments.h"
+#include "plan/planning.h"
 
 namespace sketchline {
 namespace {
@@ -22,6 +22,13 @@ constexpr std::uint64_t max_capacity = 16'000'000'000;
 /// Shorter fingerprints give each bucket too few others to move keys to.
 constexpr std::uint32_t min_fingerprint_bits = 8;
 
+/// The rate when every slot is taken. A lookup meets eight fingerprints, and the value 1 is twice
+/// as likely as the others, since it stands in for 0.
+double full_fpr(const CuckooShape& shape) {
+  const auto values = static_cast<double>(shape.mask()) + 1;
+  return 8 * (values + 2) / (values * values);
+}
+
 CuckooShape shape_for(std::uint64_t capacity, double fpr) {
   const auto keys =
       static_cast<double>(detail::require_within("capacity", capacity, 1, max_capacity));
@@ -31,9 +38,7 @@ CuckooShape shape_for(std::uint64_t capacity, double fpr) {
   CuckooShape shape{static_cast<std::uint32_t>(slots / kernels::cuckoo_bucket_slots) + 1,
                     min_fingerprint_bits};
   for (; shape.fingerprint_bits <= kernels::cuckoo_max_fingerprint_bits; ++shape.fingerprint_bits) {
-    // A lookup meets eight fingerprints. The value 1 is twice as likely, since it stands in for 0.
-    const auto values = static_cast<double>(shape.mask()) + 1;
-    if (8 * (values + 2) / (values * values) + bloom::collision_rate(slots) <= fpr) return shape;
+    if (full_fpr(shape) + bloom::collision_rate(slots) <= fpr) return shape;
   }
   fail(ErrorCode::invalid_argument, "fpr ", fpr, " is out of reach for a cuckoo filter of ",
        capacity, " keys");
@@ -57,6 +62,20 @@ void visit_ahead(const CuckooShape& shape, const char* table, Hashes hashes, Use
 
 constexpr std::array parameters{detail::capacity_parameter, detail::fpr_parameter};
 
+Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
+  const detail::FilterAim aim(std::move(arguments), options);
+  const CuckooShape shape = shape_for(aim.capacity, aim.fpr);
+  return {
+      .arguments = aim.arguments,
+      .shape = {{"capacity", aim.capacity},
+                {"fpr", aim.fpr},
+                {"fingerprint_bits", std::uint64_t{shape.fingerprint_bits}}},
+      .guarantee = aim.guarantee(),
+      .bytes = shape.bytes(),
+      .cache_lines = 2,
+      .textbook_bytes = static_cast<double>(aim.capacity) * (3 - std::log2(aim.fpr)) / 0.955 / 8};
+}
+
 }  // namespace
 
 constinit const Kind CuckooFilter::description{
@@ -67,6 +86,7 @@ constinit const Kind CuckooFilter::description{
     .id = 9,
     .create = detail::create_filter<CuckooFilter>,
     .decode = decode,
+    .plan = plan_sketch,
 };
 
 CuckooFilter::CuckooFilter(const Options& options)
@@ -181,8 +201,15 @@ std::vector<Property> CuckooFilter::properties() const {
   return {{"capacity", capacity_},
           {"fpr", fpr_},
           {"fingerprint_bits", std::uint64_t{shape_.fingerprint_bits}},
-          {"size", size_},
-          {"load_factor", load_factor()}};
+          {"size", size_}};
+}
+
+Health CuckooFilter::examine(double /*confidence*/) const {
+  return {.fill = load_factor(),
+          .keys = size_,
+          .fpr = fpr_,
+          .current_fpr = load_factor() * full_fpr(shape_),
+          .over_capacity = size_ > capacity_};
 }
 
 void CuckooFilter::encode(detail::Encoder& out) const {

@@ -4,12 +4,13 @@
 #include <array>
 #include <cmath>
 
+#include "core/search.h"
 #include "core/statistics.h"
 #include "distinct/coupons.h"
 #include "distinct/registers.h"
 #include "format/codec.h"
 #include "keys/chunks.h"
-#include "registry/arguments.h"
+#include "plan/planning.h"
 
 namespace sketchline {
 namespace {
@@ -98,6 +99,31 @@ std::unique_ptr<Sketch> DistinctCounter<Self>::create(const Arguments& arguments
   if (const auto precision = detail::count_argument(arguments, "precision"))
     options.precision = checked_precision(*precision);
   return std::make_unique<Self>(options);
+}
+
+template <class Self>
+Plan DistinctCounter<Self>::plan_sketch(Arguments arguments, const PlanOptions& options) {
+  const double risk = detail::risk_of_each(options, 1 - options.confidence);
+  detail::require_probability("the confidence of each query", 1 - risk);
+  const auto error_at = [risk](std::uint64_t precision) {
+    const Bounds bounds =
+        distinct::bound_dense<Self>({1e15, 0}, static_cast<unsigned>(precision), 1 - risk);
+    return std::max(bounds.estimate / bounds.lower - 1, 1 - bounds.estimate / bounds.upper);
+  };
+  detail::size_for_error(arguments, "precision", options, max_precision, [&](double error) {
+    return detail::first_passing(min_precision, max_precision + 1, [&](std::uint64_t precision) {
+      return error_at(precision) <= error;
+    });
+  });
+  const unsigned precision = checked_precision(
+      detail::count_argument(arguments, "precision").value_or(typename Self::Options().precision));
+  return {.arguments = std::move(arguments),
+          .shape = {{"precision", std::uint64_t{precision}}},
+          .guarantee = {Guarantee::Measure::distinct_count, error_at(precision), risk},
+          .bytes = dense_bytes<Self>(precision),
+          .cache_lines = 1,
+          .textbook_bytes =
+              static_cast<double>(Registers<Self>::stored_bytes(std::size_t{1} << precision))};
 }
 
 template <class Self>
@@ -270,6 +296,12 @@ std::vector<Property> DistinctCounter<Self>::properties() const {
       {"precision", std::uint64_t{precision_}},
       {"dense", dense_},
       {"standard_error", std::sqrt(std::ldexp(Registers<Self>::variance_factor(), -precision_))}};
+}
+
+template <class Self>
+Health DistinctCounter<Self>::examine(double confidence) const {
+  const Bounds now = bounds(confidence);
+  return {.error_bound = std::ceil(std::max(now.upper - now.estimate, now.estimate - now.lower))};
 }
 
 template <class Self>

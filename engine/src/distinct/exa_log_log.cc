@@ -180,7 +180,7 @@ namespace {
 
 constexpr std::array parameters{
     Parameter{"precision", Parameter::Type::count,
-              "4 to 21 (default 12); the error is 0.344 / sqrt(2^precision)"},
+              "4 to 21 (default 12); the error is 0.344 / sqrt(2^precision)", true},
     distinct::dense_parameter,
 };
 
@@ -194,6 +194,7 @@ constinit const Kind ExaLogLog::description{
     .id = 4,
     .create = create,
     .decode = decode,
+    .plan = plan_sketch,
 };
 
 ExaLogLog::ExaLogLog() : ExaLogLog(Options{}) {}

@@ -172,7 +172,7 @@ namespace {
 
 constexpr std::array parameters{
     Parameter{"precision", Parameter::Type::count,
-              "4 to 21 (default 14); the error is 1.04 / sqrt(2^precision)"},
+              "4 to 21 (default 14); the error is 1.04 / sqrt(2^precision)", true},
     distinct::dense_parameter,
 };
 
@@ -186,6 +186,7 @@ constinit const Kind HyperLogLog::description{
     .id = 3,
     .create = create,
     .decode = decode,
+    .plan = plan_sketch,
 };
 
 HyperLogLog::HyperLogLog() : HyperLogLog(Options{}) {}

@@ -1,4 +1,6 @@
 // Saving and loading, through POSIX files.
+#include "format/files.h"
+
 #include <fcntl.h>
 #include <sys/mman.h>
 #include <sys/stat.h>
@@ -67,7 +69,8 @@ int create_beside(const fs::path& target, mode_t mode, fs::path& name) {
   }
 }
 
-void replace_file(const fs::path& path, const detail::Encoder& contents) {
+template <class Write>
+void replace_file(const fs::path& path, Write write) {
   const fs::file_status old = fs::status(path);
   // Renaming would replace a device or a pipe itself.
   if (fs::exists(old) && !fs::is_regular_file(old)) fail(ErrorCode::io, "it is not a regular file");
@@ -81,7 +84,7 @@ void replace_file(const fs::path& path, const detail::Encoder& contents) {
   const File file(create_beside(target, mode, temporary));
   try {
     if (fs::exists(old)) checked(fchmod(file.descriptor(), mode));
-    contents.write([&](auto piece) { file.write_all(piece); });
+    write(file);
     checked(fsync(file.descriptor()));
     fs::rename(temporary, target);
   } catch (...) {
@@ -127,7 +130,18 @@ class Mapping {
 }  // namespace
 
 void Sketch::save(const fs::path& path) const {
-  naming_file("save", path, [&] { replace_file(path, detail::Encoder(*this)); });
+  naming_file("save", path, [&] {
+    replace_file(path, [this](const File& file) {
+      detail::Encoder(*this).write([&](auto piece) { file.write_all(piece); });
+    });
+  });
+}
+
+void detail::save_text(const fs::path& path, std::string_view text) {
+  naming_file("save", path, [&] {
+    replace_file(path,
+                 [text](const File& file) { file.write_all(std::as_bytes(std::span(text))); });
+  });
 }
 
 detail::Borrowed detail::map(const fs::path& path, const Kind* expected,

@@ -4,8 +4,8 @@
 #include <array>
 #include <cmath>
 
+#include "plan/planning.h"
 #include "quantiles/stored_tally.h"
-#include "registry/arguments.h"
 
 namespace sketchline {
 namespace {
@@ -58,7 +58,7 @@ Bounds values_of(std::uint64_t id, std::uint32_t steps) {
 
 constexpr std::array parameters{
     Parameter{"relative_error", Parameter::Type::real,
-              "the most that a quantile is off (default 0.01)"},
+              "the most that a quantile is off (default 0.01)", true},
 };
 
 std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
@@ -66,6 +66,21 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
   const auto error = detail::real_argument(arguments, "relative_error");
   return std::make_unique<DDSketch>(DDSketch::Options{
       error.value_or(DDSketch::Options().relative_error), seed, runtime.memory, runtime.backend});
+}
+
+Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
+  // Enough for a microsecond up to an hour.
+  constexpr std::uint64_t octaves = 32;
+  if (options.error) arguments["relative_error"] = *options.error;
+  const std::uint32_t steps = steps_for(detail::real_argument(arguments, "relative_error")
+                                            .value_or(DDSketch::Options().relative_error));
+  const double error = error_of(steps);
+  return {.arguments = std::move(arguments),
+          .shape = {{"relative_error", error}, {"assumed_powers_of_two", octaves}},
+          .guarantee = {Guarantee::Measure::value, error},
+          .bytes = 4 * kernels::octave_count + octaves * 8 * steps,
+          .cache_lines = 2,
+          .textbook_bytes = 8 * octaves / std::log2((1 + error) / (1 - error))};
 }
 
 }  // namespace
@@ -78,6 +93,7 @@ constinit const Kind DDSketch::description{
     .id = 6,
     .create = create,
     .decode = decode,
+    .plan = plan_sketch,
 };
 
 DDSketch::DDSketch() : DDSketch(Options{}) {}

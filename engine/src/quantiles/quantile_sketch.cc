@@ -4,6 +4,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "core/statistics.h"
 #include "keys/chunks.h"
 #include "keys/rows.h"
 #include "keys/weights.h"
@@ -132,8 +133,7 @@ std::uint64_t QuantileSketch<Self>::index_of(double q) const {
   if (!(q >= 0 && q <= 1))
     fail(ErrorCode::invalid_argument, "a quantile must be from 0 to 1, not ", q);
   require_values(tally_);
-  const auto last = static_cast<double>(tally_.count - 1);
-  return q * last < last ? static_cast<std::uint64_t>(q * last) : tally_.count - 1;
+  return detail::quantile_index(q, tally_.count);
 }
 
 template <class Self>

@@ -2,13 +2,14 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <cmath>
 #include <limits>
 #include <tuple>
 
+#include "plan/planning.h"
 #include "quantiles/compressor.h"
 #include "quantiles/stored_tally.h"
-#include "registry/arguments.h"
 
 namespace sketchline {
 namespace {
@@ -34,7 +35,8 @@ struct Knot {
 };
 
 constexpr std::array parameters{
-    Parameter{"compression", Parameter::Type::count, "about the number of centroids (default 200)"},
+    Parameter{"compression", Parameter::Type::count, "about the number of centroids (default 200)",
+              true},
 };
 
 std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
@@ -42,6 +44,25 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
   const auto compression = detail::count_argument(arguments, "compression");
   return std::make_unique<TDigest>(TDigest::Options{
       compression.value_or(TDigest::Options().compression), seed, runtime.memory, runtime.backend});
+}
+
+// The error is the share of the weight that the largest centroid can hold.
+Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
+  constexpr double half_pi = std::numbers::pi / 2;
+  constexpr std::uint64_t tail_centroids = 150;
+  detail::size_for_error(arguments, "compression", options, max_compression, [&](double error) {
+    return std::max<double>(half_pi / error, min_compression);
+  });
+  const std::uint64_t compression =
+      AnySketch("t-digest", arguments).get_if<TDigest>()->compression();
+  return {.arguments = std::move(arguments),
+          .shape = {{"compression", compression}},
+          .guarantee = {Guarantee::Measure::rank, half_pi / static_cast<double>(compression)},
+          .bytes =
+              2 * std::bit_ceil(compression + compression / 4 + tail_centroids) * sizeof(Centroid) +
+              max_units * sizeof(double),
+          .cache_lines = 1,
+          .textbook_bytes = 16 * static_cast<double>(compression)};
 }
 
 }  // namespace
@@ -54,6 +75,7 @@ constinit const Kind TDigest::description{
     .id = 7,
     .create = create,
     .decode = decode,
+    .plan = plan_sketch,
 };
 
 TDigest::TDigest() : TDigest(Options{}) {}

@@ -1,9 +1,8 @@
 #include "sketchline/any_sketch.h"
 
-#include <algorithm>
-
 #include "core/fail.h"
 #include "keys/weights.h"
+#include "registry/arguments.h"
 
 namespace sketchline {
 namespace {
@@ -12,13 +11,7 @@ using detail::fail;
 
 std::unique_ptr<Sketch> create(const Kind& kind, const Arguments& arguments, std::uint64_t seed,
                                const Runtime& runtime) {
-  for (const auto& argument : arguments) {
-    const auto matches = [&](const Parameter& known) { return known.name == argument.first; };
-    if (!kind.abilities.wraps &&
-        std::none_of(kind.parameters.begin(), kind.parameters.end(), matches)) {
-      fail(ErrorCode::invalid_argument, kind.name, " has no parameter '", argument.first, "'");
-    }
-  }
+  detail::require_known(kind, arguments);
   return kind.create(arguments, seed, runtime);
 }
 
@@ -71,6 +64,16 @@ const Sketch& AnySketch::as_filter(const Keys& keys) const {
     fail(ErrorCode::unsupported, "a sketch of kind ", kind().name, " is not a filter");
   require_held(keys.kinds());
   return *sketch_;
+}
+
+std::vector<Property> AnySketch::properties(double confidence) const {
+  std::vector<Property> all = sketch_->properties();
+  const Health now = health(confidence);
+  if (now.fill) all.push_back({"fill", *now.fill});
+  if (now.current_fpr) all.push_back({"current_fpr", *now.current_fpr});
+  if (now.error_bound) all.push_back({"error_bound", *now.error_bound});
+  if (now.over_capacity) all.push_back({"over_capacity", *now.over_capacity});
+  return all;
 }
 
 void AnySketch::allow(std::uint64_t time, const Keys& keys, Weights costs,

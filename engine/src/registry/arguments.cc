@@ -1,5 +1,7 @@
 #include "registry/arguments.h"
 
+#include <algorithm>
+
 #include "core/fail.h"
 
 namespace sketchline::detail {
@@ -11,6 +13,16 @@ const Value* find(const Arguments& arguments, std::string_view name) {
 }
 
 }  // namespace
+
+void require_known(const Kind& kind, const Arguments& arguments) {
+  for (const auto& argument : arguments) {
+    const auto matches = [&](const Parameter& known) { return known.name == argument.first; };
+    if (!kind.abilities.wraps &&
+        std::none_of(kind.parameters.begin(), kind.parameters.end(), matches)) {
+      fail(ErrorCode::invalid_argument, kind.name, " has no parameter '", argument.first, "'");
+    }
+  }
+}
 
 std::optional<std::uint64_t> count_argument(const Arguments& arguments, std::string_view name) {
   const Value* const value = find(arguments, name);

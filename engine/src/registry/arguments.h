@@ -12,6 +12,8 @@
 
 namespace sketchline::detail {
 
+void require_known(const Kind& kind, const Arguments& arguments);
+
 // Each gives nothing if the argument is absent, and throws if it has the wrong type.
 std::optional<std::uint64_t> count_argument(const Arguments& arguments, std::string_view name);
 std::optional<double> real_argument(const Arguments& arguments, std::string_view name);
@@ -24,7 +26,8 @@ std::size_t choice_argument(const Arguments& arguments, std::string_view name,
 inline constexpr Parameter capacity_parameter{
     "capacity", Parameter::Type::count, "the number of different keys up to which the rate holds"};
 inline constexpr Parameter fpr_parameter{"fpr", Parameter::Type::real,
-                                         "the false-positive rate (default 0.01)"};
+                                         "the false-positive rate (default 0.01)", true};
+inline constexpr double default_fpr = 0.01;
 
 /// For the filters whose only parameters are those two.
 template <class Filter>

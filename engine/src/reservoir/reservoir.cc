@@ -9,7 +9,7 @@
 #include "format/stored_keys.h"
 #include "keys/rows.h"
 #include "keys/weights.h"
-#include "registry/arguments.h"
+#include "plan/planning.h"
 #include "reservoir/random.h"
 
 namespace sketchline {
@@ -22,7 +22,7 @@ using reservoir::draw_exponential;
 constexpr std::uint64_t max_capacity = std::uint64_t{1} << 32;
 
 constexpr std::array parameters{
-    Parameter{"capacity", Parameter::Type::count, "the size of the sample (default 1000)"},
+    Parameter{"capacity", Parameter::Type::count, "the size of the sample (default 1000)", true},
 };
 
 std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
@@ -34,6 +34,22 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
 
 }  // namespace
 
+// By Hoeffding's inequality, which holds for draws without replacement too.
+Plan Reservoir::plan_sketch(Arguments arguments, const PlanOptions& options) {
+  const double risk = detail::risk_of_each(options, 1 - options.confidence);
+  const double draws_at_1 = std::log(2 / risk) / 2;
+  detail::size_for_error(arguments, "capacity", options, max_capacity,
+                         [&](double error) { return draws_at_1 / (error * error); });
+  const std::uint64_t capacity = AnySketch("reservoir", arguments).get_if<Reservoir>()->capacity();
+  return {.arguments = std::move(arguments),
+          .shape = {{"capacity", capacity}},
+          .guarantee = {Guarantee::Measure::sample_share,
+                        std::min(std::sqrt(draws_at_1 / static_cast<double>(capacity)), 1.0), risk},
+          .bytes = capacity * (sizeof(Row) + 2 * options.key_bytes),
+          .cache_lines = 0,
+          .textbook_bytes = static_cast<double>(capacity * (8 + options.key_bytes))};
+}
+
 constinit const Kind Reservoir::description{
     .name = "reservoir",
     .summary = "a random sample of the keys",
@@ -42,6 +58,7 @@ constinit const Kind Reservoir::description{
     .id = 8,
     .create = create,
     .decode = decode,
+    .plan = plan_sketch,
 };
 
 Reservoir::Reservoir() : Reservoir(Options{}) {}

@@ -7,7 +7,7 @@
 #include "keys/chunks.h"
 #include "keys/rows.h"
 #include "keys/weights.h"
-#include "registry/arguments.h"
+#include "plan/planning.h"
 #include "top/listing.h"
 
 namespace sketchline {
@@ -22,7 +22,7 @@ CountBounds bounds_of(const KeyTable::Entry& entry) {
 
 constexpr std::array parameters{
     Parameter{"capacity", Parameter::Type::count,
-              "counts are right to within total / capacity (default 8192)"},
+              "counts are right to within total / capacity (default 8192)", true},
 };
 
 std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
@@ -30,6 +30,18 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
   return std::make_unique<TopK>(TopK::Options{
       detail::count_argument(arguments, "capacity").value_or(TopK::Options().capacity), seed,
       runtime.memory, runtime.backend});
+}
+
+Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
+  detail::size_for_error(arguments, "capacity", options, TopK::max_capacity,
+                         [](double error) { return 1 / error - 1; });
+  const std::uint64_t capacity = AnySketch("top-k", arguments).get_if<TopK>()->capacity();
+  return {.arguments = std::move(arguments),
+          .shape = {{"capacity", capacity}},
+          .guarantee = {Guarantee::Measure::over_count, 1 / static_cast<double>(capacity + 1)},
+          .bytes = KeyTable::peak_bytes(capacity, options.key_bytes),
+          .cache_lines = options.key_bytes != 0 ? 3U : 2U,
+          .textbook_bytes = static_cast<double>(capacity * (24 + options.key_bytes))};
 }
 
 }  // namespace
@@ -42,6 +54,7 @@ constinit const Kind TopK::description{
     .id = 5,
     .create = create,
     .decode = decode,
+    .plan = plan_sketch,
 };
 
 TopK::TopK() : TopK(Options{}) {}
@@ -151,7 +164,7 @@ detail::Sharing TopK::sharing() const noexcept {
 }
 
 std::vector<Property> TopK::properties() const {
-  return {{"capacity", capacity()}, {"total", total_}, {"max_error", max_error()}};
+  return {{"capacity", capacity()}, {"total", total_}};
 }
 
 void TopK::encode(detail::Encoder& out) const {

@@ -169,7 +169,6 @@ detail::Sharing RateLimiter::sharing() const noexcept { return {.serial = true};
 std::vector<Property> RateLimiter::properties() const {
   std::vector<Property> all = window_.properties();
   all.front() = {"limit", limit_};
-  all.push_back({"max_error", max_error()});
   return all;
 }
 

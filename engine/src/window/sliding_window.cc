@@ -294,7 +294,7 @@ std::vector<Property> SlidingWindow::properties() const {
                             {"overhang", overhang()},
                             {"max_jump", max_jump_}};
   if (now_) all.push_back({"now", *now_});
-  for (Property& inner : whole_.properties()) all.push_back(std::move(inner));
+  for (Property& inner : whole_->properties()) all.push_back(std::move(inner));
   return all;
 }
 

@@ -1,4 +1,5 @@
 #include <algorithm>
+#include <mutex>
 #include <optional>
 #include <utility>
 
@@ -8,7 +9,6 @@
 #include "failure.h"
 #include "input/ingest.h"
 #include "input/scan.h"
-#include "input/spool.h"
 
 namespace sketchline::cli {
 namespace {
@@ -57,17 +57,31 @@ AnySketch count_and_fill(const Settings& settings) {
     return sketch;
   }
 
-  Spool spool(counter.hasher());
+  // A pipe cannot be read twice, so its hashes are kept.
+  Recording recording;
+  std::mutex recording_lock;
   Ingestor counting({counter}, parallel_options(settings));
   std::vector<std::vector<Hash>> scratch(counting.lanes());
   const auto keep = [&](std::size_t lane, const Records& records, std::string& /*output*/) {
-    counting.add_on_lane(lane, spool.append(records.keys(), scratch[lane]));
+    const Keys keys = records.keys();
+    std::vector<Hash>& hashes = scratch[lane];
+    hashes.resize(keys.size());
+    counting.add_on_lane(lane, counter.hasher().hash(keys, hashes));
+    std::size_t kept = 0;
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+      if (!keys.is_null(row)) hashes[kept++] = hashes[row];
+    }
+    const std::scoped_lock lock(recording_lock);
+    recording.add({counter.hasher().adopt({hashes.data(), kept}, keys.kinds())});
   };
   scan(settings, {.handle = keep});
   counting.flush();
   AnySketch sketch = sized();
   Ingestor filling({*sketch}, parallel_options(settings));
-  spool.replay(filling);
+  recording.replay([&](const Recording::Rows& rows) {
+    filling.add(rows.keys);
+    return true;
+  });
   filling.flush();
   return sketch;
 }

@@ -7,9 +7,6 @@
 
 namespace sketchline::cli {
 
-/// The confidence of any count that sizes a filter or fails a command.
-inline constexpr double near_certainty = 1 - 1e-6;
-
 /// `keys` rounded up to two significant digits, as a capacity to suggest.
 inline std::uint64_t round_capacity(double keys) {
   std::uint64_t unit = 1;

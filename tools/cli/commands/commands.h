@@ -5,6 +5,11 @@
 
 namespace sketchline::cli {
 
+/// Ends a command whose answer is "no", once it has printed that.
+struct Refusal {
+  int status;
+};
+
 void distinct(const Settings& settings);
 void top(const Settings& settings);
 void quantiles(const Settings& settings);
@@ -16,5 +21,7 @@ void query(const Settings& asked);
 void filter(const Settings& settings);
 void merge(const Settings& settings);
 void info(const Settings& settings);
+void plan(const Settings& settings);
+void audit(const Settings& settings);
 
 }  // namespace sketchline::cli

@@ -1,4 +1,3 @@
-#include <algorithm>
 #include <cmath>
 #include <span>
 
@@ -14,11 +13,7 @@ double most_keys_in(const AnySketch& filter) {
     const Bounds held = filter.distinct(near_certainty);
     return std::isfinite(held.upper) ? held.upper : held.estimate;
   }
-  const std::vector<Property> all = filter.properties();
-  const auto size = std::find_if(all.begin(), all.end(),
-                                 [](const Property& known) { return known.name == "size"; });
-  return static_cast<double>(size != all.end() ? std::get<std::uint64_t>(size->value)
-                                               : filter.capacity().value());
+  return filter.health().keys.value_or(0);
 }
 
 /// A capacity for the keys of all the inputs together, even if they share none.
@@ -50,14 +45,12 @@ void merge(const Settings& settings) {
            error.what(), capacity_for_all(settings));
     }
   }
-  if (const auto capacity = merged.capacity(); capacity && merged.abilities().distinct) {
-    const Bounds keys = merged.distinct(near_certainty);
-    if (keys.lower > static_cast<double>(*capacity)) {
-      fail(
-          "together the filters hold more keys than their capacity of {}; build them all with "
-          "--capacity {}",
-          *capacity, capacity_for_all(settings));
-    }
+  if (merged.abilities().capacity && merged.abilities().distinct &&
+      merged.health().over_capacity == true) {
+    fail(
+        "together the filters hold more keys than their capacity of {}; build them all with "
+        "--capacity {}",
+        merged.capacity().value_or(0), capacity_for_all(settings));
   }
   merged->save(settings.output);
 }

@@ -95,7 +95,7 @@ void info(const Settings& settings) {
   const auto append = [&](const std::vector<Property>& more) {
     report.properties.insert(report.properties.end(), more.begin(), more.end());
   };
-  append(sketch.properties());
+  append(sketch.properties(settings.confidence));
   if (sketch.abilities().distinct) append(count_properties(sketch.distinct(settings.confidence)));
 
   const auto* const groups = sketch.get_if<Grouped>();

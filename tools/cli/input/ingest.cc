@@ -7,10 +7,6 @@
 namespace sketchline::cli {
 namespace {
 
-void read_values_for(const Sketch& sketch, Reading& reading) {
-  if (sketch.abilities().quantiles && reading.type != KeyType::text) reading.type = KeyType::value;
-}
-
 void add_to(Grouped& groups, const Records& records) {
   if (records.weights().empty()) return groups.add(records.groups(), records.keys());
   groups.add(records.groups(), records.keys(), records.weights());
@@ -24,7 +20,7 @@ std::uint64_t ingest_groups(Settings settings, Grouped& all) {
   struct alignas(64) Lane {
     std::optional<Grouped> copy;
   };
-  read_values_for(*all.model(), settings.reading);
+  settings.reading.suit(all.model().abilities());
   std::vector<Lane> lanes(lanes_for(settings));
   for (Lane& lane : lanes) lane.copy.emplace(*all.model(), settings.runtime.memory);
   const auto give_up_copy = [&](Lane& lane) {
@@ -54,7 +50,7 @@ ParallelOptions parallel_options(const Settings& settings) {
 std::uint64_t ingest(Settings settings, const SketchRefs& sketches, bool quiet) {
   Ingestor ingestor(sketches, parallel_options(settings));
   settings.threads = ingestor.lanes();
-  for (const Sketch& sketch : sketches) read_values_for(sketch, settings.reading);
+  for (const Sketch& sketch : sketches) settings.reading.suit(sketch.abilities());
   const auto add = [&](std::size_t lane, const Records& records, std::string& /*output*/) {
     if (records.weights().empty()) return ingestor.add_on_lane(lane, records.keys());
     ingestor.add_on_lane(lane, records.keys(), records.weights());

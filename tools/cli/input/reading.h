@@ -1,7 +1,7 @@
 // What to read out of the inputs.
 #pragma once
 
-#include <sketchline/backend.h>
+#include <sketchline/kind.h>
 
 #include <cstdint>
 #include <optional>
@@ -59,6 +59,11 @@ struct Reading {
   std::uint64_t weight_scale = 1;
   std::string time_format;
   Backend backend;
+
+  /// A sketch of quantiles takes values.
+  void suit(const Abilities& sketch) {
+    if (sketch.quantiles && type != KeyType::text) type = KeyType::value;
+  }
 
   bool every_field() const { return profile && key.empty(); }
   /// Those of the key, the weight and the group, in that order.

@@ -67,10 +67,7 @@ void print_view(View& view, const AnySketch& sketch, const Settings& settings) {
 }
 
 void print_text(const Report& report, const AnySketch& sketch, const Settings& settings) {
-  Table lines({{"", Table::Column::Sort::text}, {"", Table::Column::Sort::text}});
-  for (const Property& property : report.properties)
-    lines.add({property.name, text_of(property.value)});
-  lines.flush();
+  print_properties(report.properties, false);
   for (const auto& view : report.views) {
     if (!report.properties.empty()) write_output("\n");
     print_view(*view, sketch, settings);
@@ -78,6 +75,17 @@ void print_text(const Report& report, const AnySketch& sketch, const Settings& s
 }
 
 }  // namespace
+
+void print_properties(const std::vector<Property>& properties, bool as_json) {
+  if (as_json) {
+    Json object = Json::object();
+    put(object, properties);
+    return write_output(json_text(object) + '\n');
+  }
+  Table lines({{"", Table::Column::Sort::text}, {"", Table::Column::Sort::text}});
+  for (const Property& property : properties) lines.add({property.name, text_of(property.value)});
+  lines.flush();
+}
 
 std::string json_text(const Json& json) {
   const auto dump = [&](bool ascii) {

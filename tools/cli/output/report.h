@@ -18,6 +18,9 @@ struct Report {
   void print(const AnySketch& sketch, const Settings& settings) const;
 };
 
+/// One line for each, or one JSON object.
+void print_properties(const std::vector<Property>& properties, bool as_json);
+
 /// On one line, valid whatever bytes its strings hold, and with no raw control character.
 std::string json_text(const Json& json);
 

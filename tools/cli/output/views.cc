@@ -15,10 +15,6 @@ namespace {
 
 using enum Table::Column::Sort;
 
-Value whole(double count) {
-  return count < 0x1p64 ? Value(static_cast<std::uint64_t>(count)) : Value(count);
-}
-
 std::array<Value, 3> whole_counts(const Bounds& bounds) {
   return {whole(std::round(bounds.estimate)), whole(std::floor(bounds.lower)),
           whole(std::ceil(bounds.upper))};

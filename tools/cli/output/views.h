@@ -34,6 +34,11 @@ std::unique_ptr<View> top_view(const Settings& settings);
 std::unique_ptr<View> quantile_view(const Settings& settings);
 std::unique_ptr<View> sample_view();
 
+/// A count as an integer, if it fits one.
+inline Value whole(double count) {
+  return count < 0x1p64 ? Value(static_cast<std::uint64_t>(count)) : Value(count);
+}
+
 /// `estimate`, `lower`, `upper` and `confidence`, with the counts rounded outwards to whole keys.
 std::vector<Property> count_properties(const Bounds& bounds);
 /// Such as "about 12 distinct keys (11 to 13, with 99% confidence)".

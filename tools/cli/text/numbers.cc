@@ -69,4 +69,23 @@ std::uint64_t parse_count(std::string_view option, std::string_view text) {
   fail("{} needs a whole number from 0 to 2^64 - 1, not '{}'", option, text);
 }
 
+double parse_share(std::string_view option, std::string_view text) {
+  if (!text.ends_with('%')) return parse_real(option, text);
+  return parse_real(option, text.substr(0, text.size() - 1)) / 100;
+}
+
+std::uint64_t parse_size(std::string_view option, std::string_view text) {
+  const std::size_t end = text.find_first_of("KkMmGgTt");
+  if (end == std::string_view::npos) return parse_count(option, text);
+  const std::string_view rest = text.substr(end + 1);
+  const auto unit = static_cast<int>(std::string_view("KkMmGgTt").find(text[end]) / 2);
+  double bytes = -1;
+  if (rest.empty() || rest == "B" || rest == "b" || rest == "iB")
+    parse_value(text.substr(0, end), '.', bytes);
+  bytes = std::ldexp(bytes, 10 * (unit + 1));
+  if (!(bytes >= 0 && bytes < 0x1p64))
+    fail("{} needs a size such as 4096 or 64KB, not '{}'", option, text);
+  return static_cast<std::uint64_t>(bytes);
+}
+
 }  // namespace sketchline::cli

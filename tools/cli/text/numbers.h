@@ -23,5 +23,8 @@ bool is_missing(std::string_view text);
 /// Reads the value of an option, or fails with the option's name.
 std::uint64_t parse_count(std::string_view option, std::string_view text);
 double parse_real(std::string_view option, std::string_view text);
+/// The same for 0.01 or 1%, and for 4096, 4KB or 1.5GB. A KB is 1024 bytes.
+double parse_share(std::string_view option, std::string_view text);
+std::uint64_t parse_size(std::string_view option, std::string_view text);
 
 }  // namespace sketchline::cli

@@ -1,6 +1,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstddef>
 #include <cstdint>
 #include <functional>
@@ -74,10 +75,13 @@ class KeyTable {
   std::size_t size_bytes() const noexcept {
     return bytes_of(entries_, slots_, scratch_) + keys_.size_bytes();
   }
-  /// The most that it grows to, if its keys have 64 bytes each.
-  std::size_t typical_peak_bytes() const noexcept {
-    return entries_per_capacity * capacity_ * (sizeof(Entry) + 128);
+  /// What a table grows to, if its keys have `key_bytes` of text each.
+  static std::size_t peak_bytes(std::size_t capacity, std::size_t key_bytes) noexcept {
+    const std::size_t entries = entries_per_capacity * capacity;
+    if (entries == 0) return 0;
+    return entries * (sizeof(Entry) + 8 + key_bytes) + 4 * std::bit_ceil(4 * entries);
   }
+  std::size_t typical_peak_bytes() const noexcept { return peak_bytes(capacity_, 96); }
   std::pmr::memory_resource* memory() const noexcept { return keys_.memory(); }
 
   void encode(Writer& out) const;

@@ -15,6 +15,12 @@ namespace sketchline::kernels {
 enum class NumberType : std::uint8_t { i8, i16, i32, i64, u8, u16, u32, u64, f32, f64 };
 inline constexpr std::size_t number_type_count = 10;
 
+/// Whether a hash is in the share 2^-`halvings` of all, for up to 63 halvings. Folding it leaves
+/// each of its halves even, so the chosen keys are spread over a sketch as all others are.
+constexpr bool is_chosen(std::uint64_t hash, unsigned halvings) {
+  return ((hash ^ hash >> 32) & ((std::uint64_t{1} << halvings) - 1)) == 0;
+}
+
 /// Each kernel hashes `out.size()` keys and reads nothing beyond them.
 struct HashKernels {
   using Numbers = void (*)(const void* values, const Salts&, std::span<std::uint64_t> out);
@@ -24,6 +30,8 @@ struct HashKernels {
   void (*strings)(const std::string_view* keys, std::uint64_t seed, std::span<std::uint64_t> out);
   void (*fixed_width)(const char* keys, std::size_t width, std::uint64_t seed,
                       std::span<std::uint64_t> out);
+  /// Writes the places of the hashes that are chosen, in order, and returns how many.
+  std::size_t (*choose)(Hashes hashes, unsigned halvings, std::uint16_t* places);
 };
 
 }  // namespace sketchline::kernels

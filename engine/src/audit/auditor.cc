@@ -1,0 +1,253 @@
+// The course of an audit: exact answers, the sketch's answers for each seed, and their comparison.
+#include <algorithm>
+#include <array>
+#include <cmath>
+#include <map>
+
+#include "audit/grader.h"
+#include "audit/rates.h"
+#include "audit/sweep.h"
+#include "plan/planning.h"
+#include "sketchline/audit.h"
+
+namespace sketchline {
+namespace {
+
+using audit::Exam;
+using audit::Grader;
+using audit::Ids;
+using audit::Oracle;
+using audit::Sheet;
+using detail::fail;
+using Measure = Guarantee::Measure;
+using Scale = Audit::Scale;
+
+constexpr std::uint64_t default_seeds = 5;
+constexpr std::size_t most_groups = 1000;
+constexpr std::size_t most_answers = 10;
+
+void validate(const Kind& kind, const AuditOptions& options) {
+  const Target& target = options.target;
+  const auto require = [](bool met, const auto&... message) {
+    if (!met) fail(ErrorCode::invalid_argument, message...);
+  };
+  const bool is_filter = kind.abilities.membership;
+  require(!target.fpr || is_filter, "only a filter has a false-positive rate to limit");
+  require(!is_filter || !(target.error || target.relative_error || options.threshold),
+          "a filter has no error to limit but its false-positive rate, and no threshold");
+  require(kind.abilities.quantiles || (!target.rank_error && options.quantiles.empty()), kind.name,
+          " has no quantiles or ranks");
+  require(!target.flips || options.threshold || is_filter, "a limit on flips needs a threshold");
+  require(!options.threshold || std::isfinite(*options.threshold), "the threshold must be finite");
+  for (const auto& limit : {target.error, target.relative_error, target.rank_error})
+    require(limit.value_or(0) >= 0, "a limit on an error must be 0 or more, not ",
+            limit.value_or(0));
+  if (target.fpr) detail::require_probability("the limit on the rate", *target.fpr);
+  require(target.coverage > 0 && target.coverage <= 1,
+          "coverage must be above 0 and at most 1, not ", target.coverage);
+  for (const double q : options.quantiles)
+    require(q >= 0 && q <= 1, "q must be from 0 to 1, not ", q);
+  detail::require_within("seeds", options.seeds.value_or(1), 1, 10'000);
+  require(options.memory >= 1 << 16, "memory must be at least 64 KB, not ", options.memory,
+          " bytes");
+}
+
+bool counts_distinct(const Abilities& can) { return can.distinct && !can.membership; }
+
+std::uint64_t seeds_for(const Abilities& can, const Oracle& oracle) {
+  if (can.quantiles) return 1;
+  if (!counts_distinct(can)) return default_seeds;
+  const std::size_t affordable = 100'000'000 / oracle.cell_count();
+  return std::max<std::uint64_t>(std::min(100 / oracle.group_count(), affordable), default_seeds);
+}
+
+/// The memory for a cell's question, its places in lists, and its answers and errors.
+std::uint64_t reserved_bytes(const Abilities& can, const AuditOptions& options) {
+  if (counts_distinct(can) || can.quantiles) return 32;
+  return 48 + 16 * options.seeds.value_or(default_seeds);
+}
+
+Scale promised_scale(Measure measure) {
+  if (measure == Measure::false_positives) return Scale::fpr;
+  if (measure == Measure::rank) return Scale::rank;
+  return measure == Measure::distinct_count || measure == Measure::value ? Scale::relative
+                                                                         : Scale::absolute;
+}
+
+Scale judged_scale(const Target& target, Scale promised) {
+  if (target.fpr) return Scale::fpr;
+  if (target.error) return Scale::absolute;
+  if (target.relative_error) return Scale::relative;
+  if (target.rank_error) return Scale::rank;
+  return target.flips ? Scale::flips : promised;
+}
+
+Sheet sit_exam(const Audit& audit, const Exam& exam, const Plan& plan) {
+  const AuditOptions& options = audit.options;
+  const std::uint64_t seeds = options.seeds.value_or(default_seeds);
+  Sheet sheet;
+  sheet.estimates.reserve(seeds * exam.questions().size());
+  for (std::uint64_t i = 0; i < seeds; ++i) {
+    exam.sit({audit.kind, plan.arguments, options.seed + i, {.backend = options.backend}},
+             plan.guarantee, sheet);
+  }
+  return sheet;
+}
+
+void judge_promise(Audit& audit, const Grader& grader, const Oracle& oracle, const Exam& exam) {
+  const Guarantee& guarantee = audit.plan.guarantee;
+  const Errors& errors = audit.errors;
+  if (guarantee.measure == Measure::rank ||
+      (guarantee.measure == Measure::sample_share && oracle.stream().has_weights()))
+    return;
+  audit.promised = guarantee.error;
+  if (audit.promised_on == Scale::absolute) {
+    audit.promised = guarantee.error * static_cast<double>(audit.total);
+    if (exam.per_group()) audit.promised.reset();
+  }
+  if (guarantee.measure != Measure::false_positives) {
+    audit.promise_holds = !audit::exceeds(errors.beyond_promise, errors.answers, guarantee.risk) &&
+                          (guarantee.measure != Measure::over_count || errors.too_low == 0);
+    return;
+  }
+  audit.fpr = grader.fpr();
+  audit.current_fpr = grader.current_fpr();
+  const bool overfull = oracle.complete() && guarantee.capacity < audit.checked_keys;
+  audit.promise_holds = errors.too_low == 0 && grader.keeps_rate(audit::tolerated_rate(
+                                                   guarantee.error, guarantee.capacity, overfull,
+                                                   audit.options.seeds.value_or(1)));
+}
+
+/// The band that a question's place is in.
+std::pair<double, double> band_of(double place, bool is_quantile) {
+  if (is_quantile) {
+    constexpr std::array edges{0.0, 0.01, 0.1, 0.25, 0.5, 0.75, 0.9, 0.99, 1.0};
+    const auto* const above = std::upper_bound(edges.begin(), edges.end() - 1, place);
+    return {above[-1], above[0]};
+  }
+  if (place < 2) return {1, 2};
+  double end = 10;
+  while (end <= place) end *= 10;
+  return {std::max(end / 10, 2.0), end};
+}
+
+void slice_by_band(Audit& audit, const Grader& grader, const Exam& exam) {
+  std::map<std::pair<double, double>, Ids> bands;
+  const bool is_quantile = audit.errors.rank.has_value();
+  for (std::uint32_t id = 0; id < exam.questions().size(); ++id)
+    bands[band_of(exam.questions()[id].place, is_quantile)].push_back(id);
+  for (const auto& [edges, ids] : bands)
+    audit.bands.push_back({edges.first, edges.second, grader.slice(ids)});
+}
+
+void slice_by_group(Audit& audit, const Grader& grader, const Oracle& oracle, const Exam& exam) {
+  const auto worse = [](const Audit::Group& a, const Audit::Group& b) {
+    return std::tuple(!a.errors.meets_target, a.errors.judged, a.errors.absolute.mean, b.name) >
+           std::tuple(!b.errors.meets_target, b.errors.judged, b.errors.absolute.mean, a.name);
+  };
+  const auto keep_worst = [&] {
+    std::sort(audit.groups.begin(), audit.groups.end(), worse);
+    audit.groups.resize(std::min(audit.groups.size(), most_groups));
+  };
+  for (std::size_t group = 0; group < exam.groups().size(); ++group) {
+    if (exam.groups()[group].empty()) continue;
+    audit.groups.push_back(
+        {oracle.groups().key(group).value(), grader.slice(exam.groups()[group])});
+    ++audit.group_count;
+    audit.failing_groups += audit.groups.back().errors.meets_target ? 0 : 1;
+    if (audit.groups.size() == 4 * most_groups) keep_worst();
+  }
+  keep_worst();
+}
+
+void list_worst(Audit& audit, const Grader& grader, const Oracle& oracle, const Exam& exam,
+                const Sheet& sheet) {
+  for (const std::size_t place : grader.worst(most_answers)) {
+    const audit::Question& question = exam.questions()[place % exam.questions().size()];
+    Audit::Answer answer{{},
+                         {},
+                         audit.options.seed + place / exam.questions().size(),
+                         question.truth,
+                         sheet.estimates[place]};
+    if (audit.errors.rank) {
+      answer.question = question.place;
+    } else if (audit.plan.guarantee.measure != Measure::distinct_count) {
+      answer.question = oracle.keys().key(question.key).value();
+    }
+    if (exam.per_group()) answer.group = oracle.groups().key(question.group).value();
+    audit.worst.push_back(std::move(answer));
+  }
+}
+
+void examine(Audit& audit, const Oracle& oracle, const Exam& exam) {
+  const Sheet sheet = sit_exam(audit, exam, audit.plan);
+  const Grader grader(audit, exam, sheet);
+  audit.bytes = sheet.bytes;
+  audit.errors = grader.whole();
+  audit.percentiles = grader.percentiles();
+  judge_promise(audit, grader, oracle, exam);
+  slice_by_band(audit, grader, exam);
+  slice_by_group(audit, grader, oracle, exam);
+  list_worst(audit, grader, oracle, exam, sheet);
+}
+
+Audit::Size try_size(const Audit& audit, const Exam& exam, const Plan& plan) {
+  const Sheet sheet = sit_exam(audit, exam, plan);
+  const Grader grader(audit, exam, sheet);
+  Errors errors = grader.whole();
+  const auto fails = [&](const Ids& ids) {
+    return !ids.empty() && !grader.slice(ids).meets_target;
+  };
+  if (audit.options.target.any() && errors.meets_target)
+    errors.meets_target = std::none_of(exam.groups().begin(), exam.groups().end(), fails);
+  return {plan.arguments, sheet.bytes, errors};
+}
+
+/// All but certainly no fewer than the stream has.
+std::uint64_t most_keys(const Oracle& oracle) {
+  const auto keys = static_cast<double>(oracle.keys().size());
+  if (oracle.complete()) return oracle.keys().size();
+  return static_cast<std::uint64_t>((keys + 4 * std::sqrt(keys)) * oracle.scale());
+}
+
+}  // namespace
+
+Auditor::Auditor(std::string_view kind, Arguments arguments, AuditOptions options)
+    : kind_(&find_kind(kind)), arguments_(std::move(arguments)), options_(std::move(options)) {
+  AnySketch(kind, plan(kind, arguments_, {.keys = 1}).arguments);
+  validate(*kind_, options_);
+}
+
+Audit Auditor::run(const Recording& stream) const {
+  if (stream.total() == 0) fail(ErrorCode::invalid_argument, "the stream has no keys to audit");
+  if (stream.has_weights() && !kind_->abilities.weights)
+    fail(ErrorCode::unsupported, "a sketch of kind ", kind_->name, " takes no weights");
+  const Oracle oracle =
+      Oracle::of(stream, options_.memory, reserved_bytes(kind_->abilities, options_));
+  const PlanOptions for_stream{.keys = most_keys(oracle), .key_bytes = oracle.mean_key_bytes()};
+
+  Audit audit{.kind = kind_->name,
+              .options = options_,
+              .plan = plan(kind_->name, arguments_, for_stream),
+              .rows = stream.size(),
+              .total = stream.total(),
+              .checked_keys = oracle.keys().size(),
+              .checked_share = 1 / oracle.scale()};
+  const Abilities abilities = AnySketch(audit.kind, audit.plan.arguments).abilities();
+  const auto exam = Exam::of(abilities, oracle, options_.quantiles);
+  audit.options.seeds = options_.seeds.value_or(seeds_for(abilities, oracle));
+  const std::size_t entries = exam->per_group() ? oracle.cell_count() : oracle.keys().size();
+  audit.plan.exact_bytes =
+      static_cast<double>(entries) * oracle.scale() * audit.plan.exact_bytes_per_key;
+  audit.promised_on = promised_scale(audit.plan.guarantee.measure);
+  audit.judged_by = judged_scale(options_.target, audit.promised_on);
+
+  examine(audit, oracle, *exam);
+  if (options_.sweep) {
+    audit::sweep(audit, for_stream,
+                 [&](const Plan& other) { return try_size(audit, *exam, other); });
+  }
+  return audit;
+}
+
+}  // namespace sketchline

@@ -1,0 +1,134 @@
+// From an error or a budget to a plan. Each kind's own file knows its sizes.
+#include "sketchline/plan.h"
+
+#include <algorithm>
+#include <charconv>
+
+#include "core/search.h"
+#include "plan/planning.h"
+
+namespace sketchline {
+namespace {
+
+using detail::fail;
+
+/// The numbers with three significant digits, in ascending order from `10^exponent`.
+double rung(std::uint64_t step, int exponent) {
+  const std::string text = std::to_string(100 + step % 900) + 'e' +
+                           std::to_string(static_cast<int>(step / 900) + exponent - 2);
+  double value = 0;
+  std::from_chars(text.data(), text.data() + text.size(), value);
+  return value;
+}
+
+/// The first plan that fits, of those that `make(step)` gives from the largest down.
+template <class Make>
+Plan largest_within(std::uint64_t budget, std::uint64_t steps, Make make) {
+  const auto fits = [&](std::uint64_t step) {
+    try {
+      return make(step).bytes <= budget;
+    } catch (const Error&) {
+      return false;  // Too large to make. Any other fault is thrown again below.
+    }
+  };
+  return make(detail::first_passing(0, steps - 1, fits));
+}
+
+Plan within_budget(const Kind& kind, Arguments arguments, PlanOptions options) {
+  const std::uint64_t budget = options.bytes.value_or(0);
+  const bool sized = options.error || detail::without_size(kind, arguments) != arguments;
+  if (kind.abilities.membership && !options.keys && !arguments.contains("capacity") &&
+      !arguments.contains("bits")) {
+    constexpr std::uint64_t steps = std::uint64_t{900} * 13;
+    return largest_within(budget, steps, [&](std::uint64_t step) {
+      options.keys = static_cast<std::uint64_t>(rung(steps - 1 - step, 0));
+      return kind.plan(arguments, options);
+    });
+  }
+  if (sized) return kind.plan(arguments, options);
+  const auto is_budget = [](const Parameter& parameter) { return parameter.name == "bytes"; };
+  if (std::any_of(kind.parameters.begin(), kind.parameters.end(), is_budget)) {
+    arguments["bytes"] = budget;
+    return kind.plan(arguments, options);
+  }
+  return largest_within(budget, std::uint64_t{900} * 18, [&](std::uint64_t step) {
+    options.error = rung(step, -18);
+    return kind.plan(arguments, options);
+  });
+}
+
+void validate(const Kind& kind, const Arguments& arguments, const PlanOptions& options) {
+  if (kind.plan == nullptr) {
+    fail(ErrorCode::unsupported, kind.name,
+         " holds other sketches: plan or audit one of those, for the keys that it will get");
+  }
+  detail::require_known(kind, arguments);
+  detail::require_within("queries", options.queries, 1, std::uint64_t{1} << 50);
+  detail::require_within("key_bytes", options.key_bytes, 0, std::uint64_t{1} << 30);
+  detail::require_probability("confidence", options.confidence);
+  if (!options.error) return;
+  detail::require_probability("error", *options.error);
+  for (const Parameter& parameter : kind.parameters) {
+    if (parameter.sets_size && arguments.contains(parameter.name))
+      fail(ErrorCode::invalid_argument, "give only one of error and ", parameter.name);
+  }
+}
+
+}  // namespace
+
+detail::FilterAim::FilterAim(Arguments given, const PlanOptions& options)
+    : arguments(std::move(given)) {
+  const auto keys = count_argument(arguments, "capacity");
+  if (!keys && !options.keys)
+    fail(ErrorCode::invalid_argument, "the plan of a filter needs a capacity or a budget of bytes");
+  capacity = keys.value_or(options.keys.value_or(0));
+  const double asked =
+      options.error.value_or(real_argument(arguments, "fpr").value_or(default_fpr));
+  require_probability("fpr", asked);
+  fpr = risk_of_each(options, asked);
+  arguments["capacity"] = capacity;
+  arguments["fpr"] = fpr;
+}
+
+Arguments detail::without_size(const Kind& kind, Arguments arguments) {
+  for (const Parameter& parameter : kind.parameters) {
+    if (parameter.sets_size) arguments.erase(std::string(parameter.name));
+  }
+  return arguments;
+}
+
+Plan plan(std::string_view name, const Arguments& arguments, const PlanOptions& options) {
+  const Kind& kind = find_kind(name);
+  validate(kind, arguments, options);
+  Plan result =
+      options.bytes ? within_budget(kind, arguments, options) : kind.plan(arguments, options);
+  if (options.bytes && result.bytes > *options.bytes) {
+    fail(ErrorCode::invalid_argument, "a budget of ", *options.bytes,
+         " bytes is too small: ", kind.name, " ", to_string(result.arguments), " takes ",
+         result.bytes);
+  }
+
+  // Open addressing at a load of 7/8, with a byte of control. Text needs an offset too.
+  const double slot = (kind.abilities.weights ? 16 : 8) + 1;
+  result.exact_bytes_per_key = slot * 8 / 7 + static_cast<double>(options.key_bytes);
+  if (const auto keys = options.keys ? options.keys : result.guarantee.capacity)
+    result.exact_bytes = static_cast<double>(*keys) * result.exact_bytes_per_key;
+  return result;
+}
+
+std::string to_string(const Arguments& arguments) {
+  std::string text;
+  for (const auto& [name, value] : arguments) {
+    if (value == Value(false)) continue;
+    std::string option = name;
+    std::replace(option.begin(), option.end(), '_', '-');
+    text.append(text.empty() ? "--" : " --").append(option);
+    if (const auto* real = std::get_if<double>(&value)) text += ' ' + detail::text_of(*real, 15);
+    if (const auto* count = std::get_if<std::uint64_t>(&value))
+      text += ' ' + std::to_string(*count);
+    if (const auto* word = std::get_if<std::string>(&value)) text += ' ' + *word;
+  }
+  return text;
+}
+
+}  // namespace sketchline

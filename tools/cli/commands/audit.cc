@@ -1,0 +1,46 @@
+#include <fmt/format.h>
+
+#include "commands/commands.h"
+#include "commands/saving.h"
+#include "failure.h"
+#include "input/scan.h"
+#include "output/audit_report.h"
+
+namespace sketchline::cli {
+namespace {
+
+constexpr int missed_status = 3;
+
+// The input is read once, so a pipe or a log that is still growing gives every pass the same rows.
+Recording record(Settings settings, const Abilities& abilities) {
+  settings.reading.suit(abilities);
+  Recording recording;
+  const auto keep = [&](std::size_t /*lane*/, const Records& records, std::string& /*output*/) {
+    recording.add({records.keys(), records.weights(), records.groups()});
+  };
+  scan(settings, {.handle_in_order = keep});
+  return recording;
+}
+
+}  // namespace
+
+void audit(const Settings& settings) {
+  AuditOptions options = settings.audit;
+  options.seed = settings.seed;
+  options.backend = settings.runtime.backend;
+  options.sweep = options.sweep || !settings.output.empty();
+  const Auditor auditor(settings.kind, settings.arguments, options);
+  const Abilities& abilities = find_kind(settings.kind).abilities;
+  if (settings.reading.weight && !abilities.weights) fail("{} takes no --weight", settings.kind);
+  if (!settings.output.empty()) check_output(settings);
+
+  const Audit result = auditor.run(record(settings, abilities));
+  if (!settings.output.empty()) {
+    const std::string subject = fmt::to_string(fmt::join(settings.inputs, ", "));
+    save_html(result, subject == "-" ? "standard input" : subject, settings.output);
+  }
+  print_audit(result, settings);
+  if (!result.passed()) throw Refusal{missed_status};
+}
+
+}  // namespace sketchline::cli
