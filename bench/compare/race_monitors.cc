@@ -45,7 +45,7 @@ void race_monitors(Track& track) {
   sketches.emplace_back("HyperLogLog", HyperLogLog({.backend = track.backend}));
   for (const std::size_t state : {small_state, medium_state, large_state}) {
     sketches.emplace_back("Bloom " + size_label(state),
-                          BloomFilter({.bits = 8 * state, .probes = 8, .backend = track.backend}));
+                          BloomFilter({.capacity = state * 3 / 4, .backend = track.backend}));
     sketches.emplace_back("Count-Min " + size_label(state),
                           CountMin({.bytes = state, .backend = track.backend}));
   }

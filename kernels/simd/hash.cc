@@ -4,6 +4,7 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstring>
 #include <type_traits>
 
@@ -140,15 +141,35 @@ HWY_FLATTEN void fixed_width(const char* keys, std::size_t width, Word seed, std
   hash_if_within<0, SIZE_MAX>(keys, width, seed, out);
 }
 
+constexpr std::size_t choice_run = 64;
+
+/// False only if none of a run is chosen. It needs no masks, which are slow to gather.
+HWY_INLINE bool may_choose(const Word* run, Word low_bits) {
+  const LineTag<std::uint32_t> d;
+  const auto* const halves = reinterpret_cast<const std::uint32_t*>(run);
+  const auto tested = Set(d, static_cast<std::uint32_t>(low_bits));
+  auto least = tested;
+  HWY_UNROLL(16)
+  for (std::size_t i = 0; i < 2 * choice_run; i += hn::Lanes(d)) {
+    const auto some = LoadU(d, halves + i);
+    least = hn::Min(least, And(Xor(some, hn::Shuffle2301(some)), tested));
+  }
+  return !hn::AllFalse(d, hn::Eq(least, hn::Zero(d)));
+}
+
 std::size_t choose(Hashes hashes, unsigned halvings, std::uint16_t* places) {
   const Word low_bits = (Word{1} << halvings) - 1;
   std::size_t count = 0;
-  for_each_match(
-      hashes.data(), hashes.size(),
-      [&](auto d, auto words) HWY_ATTR {
-        return hn::Eq(And(Xor(words, ShiftRight<32>(words)), Set(d, low_bits)), hn::Zero(d));
-      },
-      [&](std::size_t i) HWY_ATTR { places[count++] = static_cast<std::uint16_t>(i); });
+  for (std::size_t first = 0; first < hashes.size(); first += choice_run) {
+    const std::size_t size = std::min(choice_run, hashes.size() - first);
+    if (size == choice_run && HWY_LIKELY(!may_choose(&hashes[first], low_bits))) continue;
+    for_each_match(
+        &hashes[first], size,
+        [&](auto d, auto words) HWY_ATTR {
+          return hn::Eq(And(Xor(words, ShiftRight<32>(words)), Set(d, low_bits)), hn::Zero(d));
+        },
+        [&](std::size_t i) HWY_ATTR { places[count++] = static_cast<std::uint16_t>(first + i); });
+  }
   return count;
 }
 

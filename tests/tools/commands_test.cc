@@ -132,8 +132,11 @@ TEST_F(Commands, KeepTheirPromisesOnARealLog) {
   output("sketchline build hll -f 1 log -o clients; cmp clients clients.hll");
 }
 
-TEST_F(Commands, InTheGuidePrintWhatItShows) {
-  std::istringstream page(read_file(SKETCHLINE_DOCS "/command-line.md"));
+class Pages : public Shell, public testing::WithParamInterface<const char*> {};
+INSTANTIATE_TEST_SUITE_P(Docs, Pages, testing::Values("/command-line.md", "/auditing.md"));
+
+TEST_P(Pages, ShowWhatTheirCommandsPrint) {
+  std::istringstream page(read_file(std::string(SKETCHLINE_DOCS) + GetParam()));
   std::vector<std::pair<std::string, std::string>> steps;
   bool in_session = false;
   for (std::string line; std::getline(page, line);) {
@@ -145,7 +148,7 @@ TEST_F(Commands, InTheGuidePrintWhatItShows) {
       steps.back().second += line + "\n";
     }
   }
-  EXPECT_GT(steps.size(), 10);
+  EXPECT_GT(steps.size(), 4);
   for (const auto& [command, shown] : steps) {
     const Result result = run(command);
     EXPECT_EQ(result.out + result.err, shown) << command;

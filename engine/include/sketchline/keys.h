@@ -131,6 +131,15 @@ class Keys {
   /// For the library's own use.
   explicit Keys(const detail::KeyColumn& column) noexcept : column_(column) {}
   const detail::KeyColumn& column() const noexcept { return column_; }
+  /// Makes a copy of `whole` show just the rows from `first` on that have these hashes.
+  void show(const Keys& whole, std::size_t first, std::span<const std::uint64_t> hashes,
+            std::uint64_t seed) noexcept {
+    column_.rows = whole.column_.at<char>(first);
+    column_.size = hashes.size();
+    column_.validity_offset = whole.column_.validity_offset + first;
+    column_.hashes = hashes.data();
+    column_.seed = seed;
+  }
 
  private:
   using Layout = detail::KeyColumn::Layout;

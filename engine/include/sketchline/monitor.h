@@ -12,7 +12,7 @@ namespace sketchline {
 
 /// Owns a filter, Count-Min or distinct counter, and counts a subset of its keys exactly. Their
 /// hashes choose them, and stand for them. The subset is halved whenever it outgrows `max_keys`, or
-/// takes so many of the rows that it would slow the adds.
+/// takes more than `row_share` of the rows.
 ///
 /// Tracking never allocates. The const calls may run at once; the others need it alone.
 class Monitor {
@@ -23,6 +23,9 @@ class Monitor {
     std::optional<double> max_error = {};
     /// From 16 to 2^24. Each takes about 100 bytes.
     std::uint64_t max_keys = 4096;
+    /// The most that the subset may take of a long stream's rows. More gives a stream of few keys
+    /// narrower intervals, and slower adds. The default is 1/128 for Count-Min, and else 1/1024.
+    std::optional<double> row_share = {};
     std::pmr::memory_resource* memory = system_memory();
   };
 
@@ -84,6 +87,9 @@ class Monitor {
   Slot& slot_of(std::uint64_t hash) noexcept;
   void charge(std::size_t rows, std::size_t chosen) noexcept;
   void halve() noexcept;
+  std::int64_t price_of_subset() const noexcept {
+    return price_ * static_cast<std::int64_t>(max_keys_);
+  }
 
   /// Calls `visit(count, answer)` for each key of the subset.
   template <class Visit>

@@ -19,11 +19,17 @@ using detail::Access;
 using detail::fail;
 
 constexpr unsigned max_halvings = 63;
-/// How many times over a full subset may be visited in one burst.
-constexpr std::int64_t burst = 16;
+/// How many times over a full subset may be visited at the start, and again after a halving.
+constexpr std::int64_t first_burst = 4;
+constexpr std::int64_t later_burst = 1;
 
-/// The subset gets at most one row in this many. A slower sketch can afford more.
-std::int64_t price_for(const AnySketch& sketch) { return sketch.abilities().frequency ? 32 : 128; }
+/// A slower sketch can afford to give the subset more of its rows.
+std::int64_t price_for(const AnySketch& sketch, std::optional<double> row_share) {
+  if (!row_share) return sketch.abilities().frequency ? 128 : 1024;
+  if (!(*row_share >= 1e-6 && *row_share <= 1))
+    fail(ErrorCode::invalid_argument, "row_share must be from 0.000001 to 1, not ", *row_share);
+  return std::llround(1 / *row_share);
+}
 
 AnySketch checked(AnySketch sketch) {
   const Abilities can = sketch.abilities();
@@ -47,7 +53,7 @@ Monitor::Monitor(AnySketch sketch, const Options& options)
       max_keys_(detail::require_within("max_keys", options.max_keys, 16, 1 << 24)),
       slots_(std::bit_ceil(2 * max_keys_), options.memory),
       spare_(slots_.size(), options.memory),
-      price_(price_for(sketch_)) {
+      price_(price_for(sketch_, options.row_share)) {
   if (max_error_ && !(*max_error_ >= 0))
     fail(ErrorCode::invalid_argument, "max_error must be 0 or more, not ", *max_error_);
   clear();
@@ -57,7 +63,7 @@ void Monitor::clear() noexcept {
   sketch_->clear();
   std::fill(slots_.begin(), slots_.end(), Slot{});
   size_ = halvings_ = 0;
-  credit_ = burst * price_ * static_cast<std::int64_t>(max_keys_);
+  credit_ = first_burst * price_of_subset();
 }
 
 Monitor::Slot& Monitor::slot_of(std::uint64_t hash) noexcept {
@@ -92,30 +98,35 @@ void Monitor::halve() noexcept {
 }
 
 void Monitor::charge(std::size_t rows, std::size_t chosen) noexcept {
-  const std::int64_t full = burst * price_ * static_cast<std::int64_t>(max_keys_);
+  const std::int64_t full = first_burst * price_of_subset();
   credit_ = std::min(
       credit_ + static_cast<std::int64_t>(rows) - price_ * static_cast<std::int64_t>(chosen), full);
   if (credit_ >= 0) return;
   halve();
-  credit_ = full / 2;
+  credit_ = later_burst * price_of_subset();
 }
 
 template <class Apply, class Note>
 void Monitor::track(const Keys& keys, Apply apply, Note note) {
   const Hasher& hasher = sketch_->hasher();
-  detail::Scratch<Hash> hashes;
+  detail::Scratch<std::uint64_t> hashes;
   detail::Scratch<std::uint16_t> chosen;
-  for (std::size_t first = 0; first < keys.size(); first += kernels::max_chunk) {
-    const Keys rows = keys.slice(first, kernels::max_chunk);
-    const Keys piece = hasher.hash(rows, {hashes.data(), rows.size()});
+  const std::size_t step = detail::chunk_size_for(sketch_->size_bytes());
+  // One view is moved along, since making a new one for each piece would cost as much as the
+  // search.
+  Keys piece = keys;
+  for (std::size_t first = 0; first < keys.size(); first += step) {
+    const std::size_t size = std::min(step, keys.size() - first);
+    hasher.hash_rows(keys, first, {hashes.data(), size});
+    piece.show(keys, first, {hashes.data(), size}, hasher.seed());
     apply(first, piece);
-    const std::size_t count = hasher.backend()->hash.choose({piece.column().hashes, piece.size()},
-                                                            halvings_, chosen.data());
+    const std::size_t count =
+        hasher.backend()->hash.choose({hashes.data(), size}, halvings_, chosen.data());
     std::size_t noted = 0;
     for (const std::uint16_t row : std::span(chosen.data(), count)) {
       if (piece.is_null(row)) continue;
       ++noted;
-      if (std::uint64_t* const held = count_of(hashes[row].bits)) note(first + row, *held);
+      if (std::uint64_t* const held = count_of(hashes[row])) note(first + row, *held);
     }
     charge(piece.size(), noted);
   }
@@ -140,8 +151,8 @@ void Monitor::add(const Keys& keys, Weights weights) {
 
 void Monitor::add_rows(const Keys& keys, const std::uint64_t* weights) {
   // The sketch sees only pieces, but a batch that overflows must change nothing.
-  if (const auto room = Access::sharing(*sketch_).weight_room)
-    detail::total_weight(keys, weights, *room);
+  if (keys.size() > detail::chunk_size_for(0) && sketch_.abilities().weights)
+    detail::total_weight(keys, weights, ~sketch_.total());
   track(
       keys,
       [&](std::size_t first, const Keys& piece) {

@@ -51,6 +51,7 @@ th:first-child, td:first-child { text-align: left; }
 tr:nth-child(even) { background: var(--panel); }
 bdi { display: inline-block; max-width: 26em; overflow: hidden; text-overflow: ellipsis; white-space: pre;
   vertical-align: bottom; font-family: ui-monospace, monospace; font-size: 13px; }
+section bdi { max-width: 12em; } section th { white-space: normal; }
 .bar { width: 160px; } .bar div { height: 12px; background: #2b8fd0; } .bar .missed { background: var(--fail); }
 b { color: var(--fail); }
 </style>
@@ -183,13 +184,41 @@ std::string spread_table(const Audit& audit) {
   return table("Error", {"", "median", "p90", "p99", "p99.9", "worst", "promised"}, rows);
 }
 
+std::string judged_cell(const Audit& audit, const Errors& errors) {
+  const bool is_within = errors.judged <= audit::judged_limit(audit).value_or(INFINITY);
+  return join(errors.meets_target ? ""
+              : is_within         ? "<b>missed elsewhere</b> "
+                                  : "<b>missed</b> ",
+              error_text(audit.judged_by, errors.judged));
+}
+
+std::string bar(const Errors& errors, double longest) {
+  const double length = errors.judged < longest ? errors.judged / longest : longest > 0 ? 1 : 0;
+  return join("<div class='bar'><div", errors.meets_target ? "" : " class='missed'",
+              " style='width:", std::lround(100 * length), "%'></div></div>");
+}
+
+template <class Slices>
+double most_judged(const Slices& slices) {
+  double most = 0;
+  for (const auto& slice : slices) most = std::max(most, slice.errors.judged);
+  return most;
+}
+
+std::string group_chart(const Audit& audit) {
+  const auto groups = std::span(audit.groups).first(std::min<std::size_t>(audit.groups.size(), 8));
+  std::vector<Cells> rows;
+  for (const auto& [name, errors] : groups)
+    rows.push_back({key_cell(name), judged_cell(audit, errors), bar(errors, most_judged(groups))});
+  return join("<section>", table("Worst groups", {"group", audit::judged_name(audit), ""}, rows),
+              "</section>\n");
+}
+
 /// A row for each slice, with a bar for its judged error.
 template <class Slice, class Name>
 std::string slice_table(const Audit& audit, std::string_view title, const std::string& first_column,
                         const std::vector<Slice>& all, Name name) {
   const auto slices = std::span(all).first(std::min(all.size(), most_rows));
-  double most = 0;
-  for (const Slice& slice : slices) most = std::max(most, slice.errors.judged);
   std::vector<Cells> rows;
   for (const Slice& slice : slices) {
     const Errors& errors = slice.errors;
@@ -199,11 +228,8 @@ std::string slice_table(const Audit& audit, std::string_view title, const std::s
                  {number_text(errors.absolute.median), number_text(errors.absolute.worst),
                   percent_text(errors.relative.worst)});
     }
-    const double length = errors.judged < most ? errors.judged / most : most > 0 ? 1 : 0;
-    row.push_back(join(errors.meets_target ? "" : "<b>missed</b> ",
-                       error_text(audit.judged_by, errors.judged)));
-    row.push_back(join("<div class='bar'><div", errors.meets_target ? "" : " class='missed'",
-                       " style='width:", std::lround(100 * length), "%'></div></div>"));
+    row.push_back(judged_cell(audit, errors));
+    row.push_back(bar(errors, most_judged(slices)));
   }
   Cells header{first_column, "answers"};
   if (!audit.fpr) header.insert(header.end(), {"median error", "worst", "worst relative"});
@@ -236,9 +262,10 @@ std::string summary(const Audit& audit, std::string_view subject) {
                             : "--fail",
            ")'><h1>", escaped(lines[0]), "</h1>\n<p>", escaped(audit.kind), " ",
            escaped(to_string(audit.plan.arguments)), " on ", verbatim(subject), ": ",
-           number_text(audit.rows), " rows, ",
+           number_text(audit.rows), " rows, ", audit.checked_share < 1 ? "about " : "",
            number_text(static_cast<double>(audit.checked_keys) / audit.checked_share),
-           " different keys, seeds: ", audit.options.seeds.value_or(0), "</p>\n<ul>\n");
+           " different keys, ", audit.options.seeds.value_or(0),
+           audit.options.seeds == 1U ? " seed" : " seeds", "</p>\n<ul>\n");
   for (const std::string& line : std::span(lines).subspan(1))
     html += join("<li>", escaped(line), "</li>\n");
   return html + "</ul></header>\n";
@@ -253,7 +280,8 @@ std::string to_html(const Audit& audit, std::string_view subject) {
           : join("The worst ", most_rows, " of ", number_text(audit.group_count), " groups");
   return join(head, summary(audit, subject), spread_table(audit), "<h2>What is promised</h2><p>",
               escaped(to_string(audit.plan.guarantee)), "</p>\n<div class='charts'>\n",
-              distribution_chart(audit), band_chart(audit), size_chart(audit), "</div>\n",
+              distribution_chart(audit), band_chart(audit), size_chart(audit), group_chart(audit),
+              "</div>\n",
               slice_table(audit, groups_title, "group", audit.groups,
                           [](const Audit::Group& group) { return key_cell(group.name); }),
               slice_table(audit, join("By ", place_name(audit)), place_name(audit), audit.bands,

@@ -36,16 +36,15 @@ class Sweep {
   void explore() {
     const bool is_filter = audit_.fpr.has_value();
     const double step = is_filter ? 1.25 : 2;  // A filter's error falls exponentially.
-    const auto start = static_cast<double>(
-        tried_.empty() ? plan(audit_.kind, arguments_, stream_).bytes : audit_.plan.bytes);
+    if (tried_.empty()) try_out(plan(audit_.kind, arguments_, stream_));
+    const auto start = static_cast<double>(tried_.begin()->first);
     const bool aims = audit_.options.target.any();
     const auto most = std::max(static_cast<double>(audit_.options.memory), start);
-    try_within(start);
     for (int steps = 1; start * std::pow(step, steps) <= most; ++steps) {
       if (steps > least_steps && (!aims || passes(tried_.rbegin()->second))) break;
       try_within(start * std::pow(step, steps));
     }
-    for (int steps = 1; start / std::pow(step, steps) >= 16; ++steps) {
+    for (int steps = 1; start / std::pow(step, steps) >= 64; ++steps) {
       if (steps > least_steps && (!aims || !passes(tried_.begin()->second))) break;
       try_within(start / std::pow(step, steps));
     }
@@ -83,15 +82,19 @@ class Sweep {
   /// Whether the best sketch within the budget meets the target.
   bool try_within(double budget) {
     PlanOptions options = stream_;
-    options.bytes = static_cast<std::uint64_t>(budget);
+    options.bytes = static_cast<std::uint64_t>(budget) / 64 * 64;
     std::optional<Plan> found;
     try {
       found = plan(audit_.kind, arguments_, options);
     } catch (const Error&) {
       return false;  // No sketch is that small.
     }
-    if (!tried_.contains(found->bytes)) tried_[found->bytes] = try_plan_(*found);
-    return passes(tried_[found->bytes]);
+    return try_out(*found);
+  }
+
+  bool try_out(const Plan& plan) {
+    if (!tried_.contains(plan.bytes)) tried_[plan.bytes] = try_plan_(plan);
+    return passes(tried_[plan.bytes]);
   }
 
   const Audit& audit_;

@@ -57,7 +57,7 @@ std::string about_promise(const Audit& audit) {
   const double risk = audit.plan.guarantee.risk;
   return join("The promised bound",
               audit.promised ? join(" of ", error_text(audit.promised_on, *audit.promised)) : "",
-              " was passed by ", number_text(audit.errors.beyond_promise), " answers; ",
+              " was exceeded by ", number_text(audit.errors.beyond_promise), " answers; ",
               risk == 0 ? "none may." : join("about ", percent_text(risk), " may."));
 }
 

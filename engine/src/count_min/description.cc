@@ -53,7 +53,8 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
 }
 
 Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
-  if (options.error) arguments["epsilon"] = *options.error;
+  if (!arguments.contains("bytes") && !arguments.contains("width"))
+    arguments.try_emplace("epsilon", options.error.value_or(count_min::default_epsilon));
   const double delta = detail::risk_of_each(options, count_min::plan(options_of(arguments)).delta);
   if (options.queries != 1) arguments["delta"] = delta;
   const CountMin::Plan sized = count_min::plan(options_of(arguments));

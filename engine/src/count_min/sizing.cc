@@ -13,7 +13,6 @@ using kernels::count_min_max_depth;
 using kernels::CountMinShape;
 using Options = CountMin::Options;
 
-constexpr double default_epsilon = 1e-4;
 constexpr double default_delta = 0.01;
 constexpr std::uint32_t default_depth = 4;
 

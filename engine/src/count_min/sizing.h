@@ -8,6 +8,8 @@
 
 namespace sketchline::count_min {
 
+inline constexpr double default_epsilon = 1e-4;
+
 /// Throws if the options conflict or cannot be met.
 CountMin::Plan plan(const CountMin::Options& options);
 

@@ -110,13 +110,15 @@ Plan DistinctCounter<Self>::plan_sketch(Arguments arguments, const PlanOptions& 
         distinct::bound_dense<Self>({1e15, 0}, static_cast<unsigned>(precision), 1 - risk);
     return std::max(bounds.estimate / bounds.lower - 1, 1 - bounds.estimate / bounds.upper);
   };
-  detail::size_for_error(arguments, "precision", options, max_precision, [&](double error) {
-    return detail::first_passing(min_precision, max_precision + 1, [&](std::uint64_t precision) {
-      return error_at(precision) <= error;
-    });
-  });
-  const unsigned precision = checked_precision(
-      detail::count_argument(arguments, "precision").value_or(typename Self::Options().precision));
+  detail::size_for_error(arguments, "precision", options, typename Self::Options().precision,
+                         max_precision, [&](double error) {
+                           return detail::first_passing(min_precision, max_precision + 1,
+                                                        [&](std::uint64_t precision) {
+                                                          return error_at(precision) <= error;
+                                                        });
+                         });
+  const unsigned precision =
+      checked_precision(detail::count_argument(arguments, "precision").value());
   return {.arguments = std::move(arguments),
           .shape = {{"precision", std::uint64_t{precision}}},
           .guarantee = {Guarantee::Measure::distinct_count, error_at(precision), risk},

@@ -15,7 +15,7 @@ using detail::round_up;
 using enum Guarantee::Measure;
 
 std::string how_surely(const Guarantee& guarantee, std::uint64_t queries) {
-  if (guarantee.risk == 0) return "Each is always";
+  if (guarantee.risk == 0) return "For certain, it is";
   const double chance = std::max(1 - guarantee.risk * static_cast<double>(queries), 0.0);
   return join("With a chance of ", detail::chance_text(chance),
               queries == 1 ? ", it is" : join(", ", number_text(queries), " at once are all"));

@@ -30,10 +30,12 @@ inline double classic_bloom_bytes(std::uint64_t keys, double fpr) {
   return -static_cast<double>(keys) * std::log2(fpr) / std::numbers::ln2 / 8;
 }
 
-/// Sets a count of size to what an error needs, if one is given. Throws if that is past `most`.
+/// Sets a count of size to what an error needs, if one is given, or else to `usual` if it is
+/// absent. Throws if the need is past `most`.
 template <class Needed>
 void size_for_error(Arguments& arguments, const char* name, const PlanOptions& options,
-                    std::uint64_t most, Needed needed) {
+                    std::uint64_t usual, std::uint64_t most, Needed needed) {
+  arguments.try_emplace(name, usual);
   if (!options.error) return;
   const double count = std::ceil(needed(*options.error));
   if (count > static_cast<double>(most)) {

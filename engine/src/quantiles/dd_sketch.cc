@@ -72,8 +72,8 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
   // Enough for a microsecond up to an hour.
   constexpr std::uint64_t octaves = 32;
   if (options.error) arguments["relative_error"] = *options.error;
-  const std::uint32_t steps = steps_for(detail::real_argument(arguments, "relative_error")
-                                            .value_or(DDSketch::Options().relative_error));
+  arguments.try_emplace("relative_error", DDSketch::Options().relative_error);
+  const std::uint32_t steps = steps_for(detail::real_argument(arguments, "relative_error").value());
   const double error = error_of(steps);
   return {.arguments = std::move(arguments),
           .shape = {{"relative_error", error}, {"assumed_powers_of_two", octaves}},

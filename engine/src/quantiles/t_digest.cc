@@ -50,9 +50,9 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
 Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
   constexpr double half_pi = std::numbers::pi / 2;
   constexpr std::uint64_t tail_centroids = 150;
-  detail::size_for_error(arguments, "compression", options, max_compression, [&](double error) {
-    return std::max<double>(half_pi / error, min_compression);
-  });
+  detail::size_for_error(
+      arguments, "compression", options, TDigest::Options().compression, max_compression,
+      [&](double error) { return std::max<double>(half_pi / error, min_compression); });
   const std::uint64_t compression =
       AnySketch("t-digest", arguments).get_if<TDigest>()->compression();
   return {.arguments = std::move(arguments),

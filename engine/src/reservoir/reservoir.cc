@@ -38,7 +38,7 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
 Plan Reservoir::plan_sketch(Arguments arguments, const PlanOptions& options) {
   const double risk = detail::risk_of_each(options, 1 - options.confidence);
   const double draws_at_1 = std::log(2 / risk) / 2;
-  detail::size_for_error(arguments, "capacity", options, max_capacity,
+  detail::size_for_error(arguments, "capacity", options, Options().capacity, max_capacity,
                          [&](double error) { return draws_at_1 / (error * error); });
   const std::uint64_t capacity = AnySketch("reservoir", arguments).get_if<Reservoir>()->capacity();
   return {.arguments = std::move(arguments),

@@ -33,8 +33,8 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
 }
 
 Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
-  detail::size_for_error(arguments, "capacity", options, TopK::max_capacity,
-                         [](double error) { return 1 / error - 1; });
+  detail::size_for_error(arguments, "capacity", options, TopK::Options().capacity,
+                         TopK::max_capacity, [](double error) { return 1 / error - 1; });
   const std::uint64_t capacity = AnySketch("top-k", arguments).get_if<TopK>()->capacity();
   return {.arguments = std::move(arguments),
           .shape = {{"capacity", capacity}},
