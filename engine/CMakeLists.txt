@@ -17,6 +17,7 @@ endfunction()
 add_library(sketchline
   $<TARGET_OBJECTS:sketchline_kernels>
   src/audit/auditor.cc
+  src/audit/exact.cc
   src/audit/exam.cc
   src/audit/grader.cc
   src/audit/monitor.cc

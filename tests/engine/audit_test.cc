@@ -155,6 +155,8 @@ TEST(Audits, RecommendTheSmallestSizeThatMeetsTheTarget) {
   const std::vector<std::tuple<const char*, Arguments, Target>> cases{
       {"count-min", {{"bytes", 256.0}}, {.error = 3}},
       {"bloom", {{"capacity", 100.0}}, {.fpr = 1e-4}},
+      {"bloom", {{"capacity", 1e6}}, {.fpr = 1e-2}},
+      {"count-min", {{"bytes", 256.0}, {"top", 10.0}}, {.error = 3}},
       {"hll", {}, {.relative_error = 0.1}},
       {"top-k", {{"capacity", 10.0}}, {.error = 20}},
       {"ddsketch", {}, {.relative_error = 0.002}}};
@@ -186,6 +188,37 @@ TEST(Audits, CheckASubsetPastTheirMemoryAndSaySo) {
   EXPECT_EQ(filter.current_fpr,
             filled<BloomFilter>({.capacity = 4000}, skewed_keys()).current_fpr());
   EXPECT_FALSE(filter.passed());
+}
+
+TEST(Audits, KeepDistinctCountsAndQuantilesExactPastTheirMemory) {
+  std::vector<double> values = bench::log_normal_values(30'000, 1);
+  Words groups;
+  for (std::size_t row = 0; row < values.size(); ++row) {
+    if (row % 5 < 3) values[row] = 5;
+    groups.push_back(row % 2);
+  }
+  for (const char* kind : {"hll", "ddsketch", "t-digest"}) {
+    for (const Recording::Rows& rows :
+         {Recording::Rows{values}, {.keys = values, .groups = groups}}) {
+      const Audit whole = audit_of(kind, {}, {.seeds = 2}, rows);
+      const Audit part = audit_of(kind, {}, {.seeds = 2, .memory = 1 << 17}, rows);
+      EXPECT_LT(part.checked_share, 0.2);
+      EXPECT_GT(whole.errors.absolute.mean, 0);
+      EXPECT_EQ(part.errors.absolute.mean, whole.errors.absolute.mean) << kind;
+      if (whole.errors.rank) {
+        EXPECT_NEAR(part.errors.rank->mean, whole.errors.rank->mean, 1e-3) << kind;
+      }
+    }
+  }
+}
+
+TEST(Audits, JudgeByTheLimitThatIsMissedAndPromiseNothingForBareBits) {
+  EXPECT_EQ(
+      audit_of("count-min", {{"width", 99.0}}, {.target = {.error = 1e6, .relative_error = 0.1}})
+          .judged_by,
+      Audit::Scale::relative);
+  EXPECT_FALSE(
+      audit_of("bloom", {{"bits", 64.0}, {"probes", 3.0}}, {.seeds = 1}).promise_holds.has_value());
 }
 
 TEST(Audits, PassEveryKindWithGroupsWeightsAndSubsets) {

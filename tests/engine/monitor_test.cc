@@ -96,6 +96,13 @@ TEST(Monitors, BoundTheRealErrorOfCountMinAndFlagAnUndersizedOne) {
   }
 }
 
+TEST(Monitors, KeepSomeKeysOfALongStreamOfFew) {
+  const Words keys = bench::zipf_ranks(300'000, 100, 0, 1);
+  const auto seen = watch("count-min", {{"width", 8.0}}, keys, {.max_error = 10, .max_keys = 256});
+  EXPECT_GE(seen.tracked_keys, 16);
+  EXPECT_FALSE(seen.healthy());
+}
+
 TEST(Monitors, CheckADistinctCount) {
   const Words keys = distinct_keys(200'000);
   const auto seen = watch("hll", {}, keys);

@@ -103,6 +103,9 @@ TEST(Plans, NameWhatConflicts) {
   EXPECT_FAILS(invalid_argument, "no parameter 'fpr'", plan("hll", {{"fpr", 0.1}}));
   EXPECT_FAILS(invalid_argument, "too small",
                plan("count-min", {{"epsilon", 1e-5}}, {.bytes = 4096}));
+  EXPECT_FAILS(invalid_argument, "no confidence", plan("top-k", {}, {.confidence = 0.9}));
+  EXPECT_FAILS(invalid_argument, "more than the capacity",
+               plan("bloom", {{"capacity", 9.0}}, {.keys = 10}));
   EXPECT_FAILS(unsupported, "holds other sketches", plan("window", {}));
 }
 

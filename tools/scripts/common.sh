@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2034
 # Sourced by the other scripts: installing what is missing, and building a preset.
 
-program_packages=(g++ cmake ninja-build libhwy-dev libxxhash-dev libtbb-dev libmimalloc-dev
+core_packages=(g++ cmake ninja-build libhwy-dev libxxhash-dev)
+program_packages=("${core_packages[@]}" libtbb-dev libmimalloc-dev
   libcli11-dev libfmt-dev nlohmann-json3-dev libsimdjson-dev libfast-float-dev zlib1g-dev
   libzstd-dev libpcap-dev pkgconf)
 test_packages=("${program_packages[@]}" libgtest-dev libgmock-dev librapidcheck-dev

@@ -1,4 +1,4 @@
-/* The two structs of the Arrow C Data Interface, under the guard that its specification names. */
+/* The structs of the Arrow C Data and Stream Interfaces, under the guards that they name. */
 #pragma once
 
 #include <stdint.h>  // NOLINT(modernize-deprecated-headers): C includes this too.
@@ -32,6 +32,19 @@ struct ArrowArray {
   struct ArrowArray** children;
   struct ArrowArray* dictionary;
   void (*release)(struct ArrowArray*);
+  void* private_data;
+};
+
+#endif
+
+#ifndef ARROW_C_STREAM_INTERFACE
+#define ARROW_C_STREAM_INTERFACE
+
+struct ArrowArrayStream {
+  int (*get_schema)(struct ArrowArrayStream*, struct ArrowSchema*);
+  int (*get_next)(struct ArrowArrayStream*, struct ArrowArray*);
+  const char* (*get_last_error)(struct ArrowArrayStream*);
+  void (*release)(struct ArrowArrayStream*);
   void* private_data;
 };
 

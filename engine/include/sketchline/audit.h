@@ -42,7 +42,7 @@ struct AuditOptions {
   std::uint64_t seed = default_seed;
   /// The default is every thousandth or, with groups, 0.5, 0.9 and 0.99.
   std::vector<double> quantiles = {};
-  /// For the exact answers. Past it, only a share of the keys is checked. It also ends the sweep.
+  /// For the exact answers. Past it, only a share of the keys is checked.
   std::uint64_t memory = std::uint64_t{1} << 30;
   Backend backend = {};
 };
@@ -64,6 +64,8 @@ struct Flips {
   double worst_seed;
 };
 
+enum class ErrorScale : std::uint8_t { absolute, relative, rank, flips, fpr };
+
 /// The errors of some answers, over all the seeds.
 struct Errors {
   std::uint64_t answers = 0;
@@ -78,11 +80,13 @@ struct Errors {
   double judged = 0;
   /// True if there is no target.
   bool meets_target = true;
+  /// The first limit that was missed.
+  std::optional<ErrorScale> missed_on = {};
 };
 
 /// docs/auditing.md says what one answer is for each kind.
 struct Audit {
-  enum class Scale : std::uint8_t { absolute, relative, rank, flips, fpr };
+  using Scale = ErrorScale;
 
   struct Group {
     KeyValue name;
@@ -127,7 +131,7 @@ struct Audit {
   std::size_t bytes = 0;
 
   Errors errors = {};
-  /// What the target limits, or else what the guarantee does.
+  /// What the target limits, with a missed limit first, or else what the guarantee does.
   Scale judged_by = Scale::absolute;
   /// The promised bound, and the scale that it is on. It is absent if there is no one bound.
   std::optional<double> promised = {};

@@ -63,6 +63,7 @@ struct Abilities {
   bool quantiles = false;   ///< `quantile`. Its keys must be numbers.
   bool sample = false;      ///< `sample`.
   bool capacity = false;    ///< It fills up past the number of keys in the parameter `capacity`.
+  bool removes = false;     ///< `remove`.
   bool stores_repeats = false;  ///< Each add of one key takes more room.
   bool in_place = false;        ///< A `View` can query it.
   bool merge = true;
@@ -74,6 +75,7 @@ struct Abilities {
 
 struct Kind {
   std::string_view name;
+  std::string_view class_name;
   std::string_view summary;
   std::span<const Parameter> parameters;
   /// One sketch's may differ with its parameters: see `Sketch::abilities`.

@@ -12,7 +12,7 @@ namespace sketchline {
 
 /// Owns a filter, Count-Min or distinct counter, and counts a subset of its keys exactly. Their
 /// hashes choose them, and stand for them. The subset is halved whenever it outgrows `max_keys`, or
-/// takes more than `row_share` of the rows.
+/// takes more than `row_share` of the rows and has keys to spare.
 ///
 /// Tracking never allocates. The const calls may run at once; the others need it alone.
 class Monitor {
@@ -101,6 +101,7 @@ class Monitor {
   AnySketch sketch_;
   std::optional<double> max_error_;
   std::size_t max_keys_;
+  std::size_t fewest_keys_;
   detail::Vector<Slot> slots_;
   detail::Vector<Slot> spare_;
   std::size_t size_ = 0;

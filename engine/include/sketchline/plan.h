@@ -44,7 +44,7 @@ struct PlanOptions {
   std::optional<std::uint64_t> bytes = {};
   /// Makes `delta`, `fpr` or `confidence` hold for this many answers at once.
   std::uint64_t queries = 1;
-  /// For a kind that has no `delta`.
+  /// For the kinds whose bound may fail. It is 1 - `delta` for Count-Min.
   double confidence = default_confidence;
   /// The different keys that are expected. A filter's default is its capacity.
   std::optional<std::uint64_t> keys = {};

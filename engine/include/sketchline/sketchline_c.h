@@ -221,6 +221,18 @@ sketchline_status sketchline_quantile(const sketchline_sketch* sketch, double q,
 sketchline_status sketchline_total(const sketchline_sketch* sketch, uint64_t* total,
                                    sketchline_error* error);
 
+/* As the C++ `Health`, with NaN or 0 for what means nothing for the sketch. */
+typedef struct sketchline_health {
+  double fill;
+  double keys;
+  double current_fpr;
+  double error_bound;
+  int over_capacity;
+} sketchline_health;
+
+sketchline_status sketchline_examine(const sketchline_sketch* sketch, sketchline_health* health,
+                                     sketchline_error* error);
+
 /* These two need a handle that is not NULL. */
 const char* sketchline_kind(const sketchline_sketch* sketch);
 size_t sketchline_size_bytes(const sketchline_sketch* sketch);

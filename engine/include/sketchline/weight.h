@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <span>
 
-#include "sketchline/key.h"
+#include "sketchline/keys.h"
 
 namespace sketchline {
 
@@ -30,5 +30,8 @@ class Weight {
 
 /// One weight for each row of a batch.
 using Weights = std::span<const std::uint64_t>;
+
+/// Converts a column of numbers, as `Weight` does each. A null row weighs 0.
+void read_weights(const Keys& numbers, std::span<std::uint64_t> weights);
 
 }  // namespace sketchline

@@ -33,8 +33,10 @@ void validate(const Kind& kind, const AuditOptions& options) {
   };
   const bool is_filter = kind.abilities.membership;
   require(!target.fpr || is_filter, "only a filter has a false-positive rate to limit");
-  require(!is_filter || !(target.error || target.relative_error || options.threshold),
-          "a filter has no error to limit but its false-positive rate, and no threshold");
+  require(
+      !is_filter || !(target.error || target.relative_error || options.threshold ||
+                      target.coverage != Target().coverage),
+      "a filter has no error to limit but its false-positive rate, and no threshold or coverage");
   require(kind.abilities.quantiles || (!target.rank_error && options.quantiles.empty()), kind.name,
           " has no quantiles or ranks");
   require(!target.flips || options.threshold || is_filter, "a limit on flips needs a threshold");
@@ -57,7 +59,8 @@ bool counts_distinct(const Abilities& can) { return can.distinct && !can.members
 std::uint64_t seeds_for(const Abilities& can, const Oracle& oracle) {
   if (can.quantiles) return 1;
   if (!counts_distinct(can)) return default_seeds;
-  const std::size_t affordable = 100'000'000 / oracle.cell_count();
+  const std::size_t affordable =
+      100'000'000 / (oracle.complete() ? oracle.cell_count() : oracle.stream().size());
   return std::max<std::uint64_t>(std::min(100 / oracle.group_count(), affordable), default_seeds);
 }
 
@@ -94,28 +97,34 @@ Sheet sit_exam(const Audit& audit, const Exam& exam, const Plan& plan) {
   return sheet;
 }
 
+void judge_filter(Audit& audit, const Grader& grader, const Oracle& oracle) {
+  const Guarantee& guarantee = audit.plan.guarantee;
+  audit.fpr = grader.fpr();
+  audit.current_fpr = grader.current_fpr();
+  // A filter that was given its bits was sized for no rate, and would keep even one of 100%.
+  if (audit.plan.arguments.contains("bits")) return;
+  const bool overfull = oracle.complete() && guarantee.capacity < audit.checked_keys;
+  audit.promised = guarantee.error;
+  audit.promise_holds =
+      audit.errors.too_low == 0 &&
+      grader.keeps_rate(audit::tolerated_rate(guarantee.error, guarantee.capacity, overfull,
+                                              audit.options.seeds.value_or(1)));
+}
+
 void judge_promise(Audit& audit, const Grader& grader, const Oracle& oracle, const Exam& exam) {
   const Guarantee& guarantee = audit.plan.guarantee;
   const Errors& errors = audit.errors;
   if (guarantee.measure == Measure::rank ||
       (guarantee.measure == Measure::sample_share && oracle.stream().has_weights()))
     return;
+  if (guarantee.measure == Measure::false_positives) return judge_filter(audit, grader, oracle);
   audit.promised = guarantee.error;
   if (audit.promised_on == Scale::absolute) {
     audit.promised = guarantee.error * static_cast<double>(audit.total);
     if (exam.per_group()) audit.promised.reset();
   }
-  if (guarantee.measure != Measure::false_positives) {
-    audit.promise_holds = !audit::exceeds(errors.beyond_promise, errors.answers, guarantee.risk) &&
-                          (guarantee.measure != Measure::over_count || errors.too_low == 0);
-    return;
-  }
-  audit.fpr = grader.fpr();
-  audit.current_fpr = grader.current_fpr();
-  const bool overfull = oracle.complete() && guarantee.capacity < audit.checked_keys;
-  audit.promise_holds = errors.too_low == 0 && grader.keeps_rate(audit::tolerated_rate(
-                                                   guarantee.error, guarantee.capacity, overfull,
-                                                   audit.options.seeds.value_or(1)));
+  audit.promise_holds = !audit::exceeds(errors.beyond_promise, errors.answers, guarantee.risk) &&
+                        (guarantee.measure != Measure::over_count || errors.too_low == 0);
 }
 
 /// The band that a question's place is in.
@@ -184,6 +193,10 @@ void examine(Audit& audit, const Oracle& oracle, const Exam& exam) {
   const Grader grader(audit, exam, sheet);
   audit.bytes = sheet.bytes;
   audit.errors = grader.whole();
+  if (const auto missed = audit.errors.missed_on; missed && missed != audit.judged_by) {
+    audit.judged_by = *missed;
+    audit.errors = grader.whole();
+  }
   audit.percentiles = grader.percentiles();
   judge_promise(audit, grader, oracle, exam);
   slice_by_band(audit, grader, exam);
@@ -225,10 +238,12 @@ Audit Auditor::run(const Recording& stream) const {
   const Oracle oracle =
       Oracle::of(stream, options_.memory, reserved_bytes(kind_->abilities, options_));
   const PlanOptions for_stream{.keys = most_keys(oracle), .key_bytes = oracle.mean_key_bytes()};
+  PlanOptions for_asked = for_stream;
+  if (kind_->abilities.capacity && arguments_.contains("capacity")) for_asked.keys.reset();
 
   Audit audit{.kind = kind_->name,
               .options = options_,
-              .plan = plan(kind_->name, arguments_, for_stream),
+              .plan = plan(kind_->name, arguments_, for_asked),
               .rows = stream.size(),
               .total = stream.total(),
               .checked_keys = oracle.keys().size(),

@@ -3,7 +3,9 @@
 #include <algorithm>
 #include <cfloat>
 #include <cmath>
+#include <utility>
 
+#include "audit/exact.h"
 #include "audit/rates.h"
 #include "core/access.h"
 #include "core/statistics.h"
@@ -131,86 +133,57 @@ class CountExam final : public Exam {
 };
 
 /// Asks for the count of each group or, without groups, at each power of ten and at the end.
-/// Repeats change nothing, so the sketch gets only the oracle's keys.
 class DistinctExam final : public Exam {
  public:
   explicit DistinctExam(const Oracle& oracle) : Exam(oracle, true) {
-    std::vector<std::uint64_t> counts(oracle.group_count());
-    for (std::size_t id = 0; id < oracle.cell_count(); ++id) ++counts[oracle.cell(id).group];
-    const auto question = [&](std::uint64_t count, std::uint32_t group) {
-      return Question{real(count) * oracle.scale(), real(count) * oracle.scale(), 0, group};
-    };
-    for (std::uint64_t count = 1; !per_group() && 10 * count <= counts[0]; count *= 10)
-      questions_.push_back(question(count, 0));
+    const std::vector<std::uint64_t> counts = count_distinct(oracle);
+    for (std::uint64_t count = 1; !per_group() && oracle.complete() && 10 * count <= counts[0];
+         count *= 10)
+      questions_.push_back({real(count), real(count), 0, 0});
     for (std::uint32_t group = 0; group < counts.size(); ++group)
-      ask(question(counts[group], group));
+      ask({real(counts[group]), real(counts[group]), 0, group});
   }
 
  private:
   void answer(AnySketch& sketch, const Guarantee& guarantee, const Page& page) const override {
+    // Repeats change nothing, so an oracle that has all the keys is quicker than the stream.
     std::size_t done = 0;
     const auto feed_until = [&](std::size_t end) {
-      oracle_.replay_cells(std::exchange(done, end), end, [&](const Recording::Rows& rows) {
-        feed(sketch, {.keys = rows.keys, .groups = rows.groups});
-      });
+      oracle_.replay_cells(std::exchange(done, end), end,
+                           [&](const Recording::Rows& rows) { feed(sketch, rows); });
     };
     const auto put = [&](const AnySketch& part, std::size_t id) {
       const double truth = questions_[id].truth;
-      const double estimate = part.distinct().estimate * oracle_.scale();
+      const double estimate = part.distinct().estimate;
       // A small count errs in whole keys.
-      page.put(id, estimate,
-               std::abs(estimate - truth) > guarantee.error * truth + oracle_.scale());
+      page.put(id, estimate, std::abs(estimate - truth) > guarantee.error * truth + 1);
     };
     for (std::size_t id = 0; id < whole_[0]; ++id) {
-      feed_until(static_cast<std::size_t>(questions_[id].truth / oracle_.scale()));
+      feed_until(static_cast<std::size_t>(questions_[id].truth));
       put(sketch, id);
     }
-    feed_until(oracle_.cell_count());
+    oracle_.complete() ? feed_until(oracle_.cell_count()) : feed_stream(sketch);
     for_each_part(sketch, [&](const AnySketch& part, const Ids& ids) { put(part, ids[0]); });
   }
 };
 
 class QuantileExam final : public Exam {
  public:
-  QuantileExam(const Oracle& oracle, std::vector<double> quantiles)
-      : Exam(oracle, true), sorted_(oracle.group_count()) {
-    if (quantiles.empty() && per_group()) quantiles = {0.5, 0.9, 0.99};
-    for (int step = quantiles.empty() ? 0 : 1001; step <= 1000; ++step)
-      quantiles.push_back(step / 1000.0);
-    for (std::size_t id = 0; id < oracle.cell_count(); ++id) {
-      const Oracle::Cell cell = oracle.cell(id);
-      const Key key = oracle.keys().key(cell.key);
-      if (!key.is_number())
-        detail::fail(ErrorCode::invalid_argument, "quantiles need numbers, not text");
-      if (const double value = key.number().as_double(); !std::isnan(value))
-        sorted_[cell.group].push_back({value, cell.count});
+  QuantileExam(const Oracle& oracle, std::vector<double> quantiles) : Exam(oracle, true) {
+    if (quantiles.empty() && per_group()) {
+      quantiles = {0.5, 0.9, 0.99};
+    } else if (quantiles.empty()) {
+      for (int step = 0; step <= 1000; ++step) quantiles.push_back(step / 1000.0);
     }
-    for (std::uint32_t group = 0; group < sorted_.size(); ++group) ask_of(group, quantiles);
+    sorted_ = sort_values(oracle, quantiles);
+    for (std::uint32_t group = 0; group < sorted_.size(); ++group) {
+      if (sorted_[group].empty()) continue;
+      for (const double q : quantiles) ask({step_at(sorted_[group], q)->value, q, 0, group});
+    }
     if (questions_.empty()) detail::fail(ErrorCode::invalid_argument, "the stream has no numbers");
   }
 
  private:
-  struct Step {
-    double value;
-    /// The weight up to and with this value.
-    std::uint64_t reach;
-  };
-
-  static std::uint64_t index_of(double q, const std::vector<Step>& steps) {
-    return detail::quantile_index(q, steps.back().reach);
-  }
-
-  void ask_of(std::uint32_t group, const std::vector<double>& quantiles) {
-    std::vector<Step>& steps = sorted_[group];
-    if (steps.empty()) return;
-    std::sort(steps.begin(), steps.end(), [](Step a, Step b) { return a.value < b.value; });
-    for (std::size_t i = 1; i < steps.size(); ++i) steps[i].reach += steps[i - 1].reach;
-    for (const double q : quantiles) {
-      const auto before = [index = index_of(q, steps)](Step step) { return step.reach <= index; };
-      ask({std::partition_point(steps.begin(), steps.end(), before)->value, q, 0, group});
-    }
-  }
-
   /// The share of the values that lie between the estimate and the true quantile.
   double rank_error(const Question& question, double estimate) const {
     const std::vector<Step>& steps = sorted_[question.group];
@@ -220,17 +193,12 @@ class QuantileExam final : public Exam {
     };
     const double below = weight_of([&](Step step) { return step.value < estimate; });
     const double up_to = weight_of([&](Step step) { return step.value <= estimate; });
-    const double index = real(index_of(question.place, steps));
+    const double index = real(detail::quantile_index(question.place, steps.back().reach));
     return std::max({below - index, index + 1 - up_to, 0.0}) / real(steps.back().reach);
   }
 
   void answer(AnySketch& sketch, const Guarantee& guarantee, const Page& page) const override {
-    if (oracle_.complete()) {
-      feed_stream(sketch);
-    } else {
-      oracle_.replay_cells(0, oracle_.cell_count(),
-                           [&](const Recording::Rows& rows) { feed(sketch, rows); });
-    }
+    feed_stream(sketch);
     page.sheet.rank_errors.resize(page.sheet.estimates.size());
     for_each_part(sketch, [&](const AnySketch& part, const Ids& ids) {
       for (const std::uint32_t id : ids) {
@@ -245,7 +213,7 @@ class QuantileExam final : public Exam {
     });
   }
 
-  std::vector<std::vector<Step>> sorted_;
+  std::vector<Steps> sorted_;
 };
 
 }  // namespace

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 #include <numeric>
+#include <utility>
 
 #include "audit/rates.h"
 
@@ -96,7 +97,8 @@ Errors Grader::slice(const Ids& ids) const {
   }
   const auto judge = [&](Scale scale, double value, std::optional<double> limit) {
     if (scale == audit_.judged_by) errors.judged = value;
-    if (limit && value > *limit) errors.meets_target = false;
+    if (limit && value > *limit && std::exchange(errors.meets_target, false))
+      errors.missed_on = scale;
   };
   const auto spread_on = [&](Scale scale, std::optional<double> limit) {
     Ranking ranking(errors_of(ids, scale));

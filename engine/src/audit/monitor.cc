@@ -51,6 +51,8 @@ Monitor::Monitor(AnySketch sketch, const Options& options)
     : sketch_(checked(std::move(sketch))),
       max_error_(options.max_error),
       max_keys_(detail::require_within("max_keys", options.max_keys, 16, 1 << 24)),
+      // A filter is judged by made-up keys too, and the others only by the subset.
+      fewest_keys_(sketch_.abilities().membership ? 0 : std::min<std::size_t>(32, max_keys_ / 4)),
       slots_(std::bit_ceil(2 * max_keys_), options.memory),
       spare_(slots_.size(), options.memory),
       price_(price_for(sketch_, options.row_share)) {
@@ -102,7 +104,7 @@ void Monitor::charge(std::size_t rows, std::size_t chosen) noexcept {
   credit_ = std::min(
       credit_ + static_cast<std::int64_t>(rows) - price_ * static_cast<std::int64_t>(chosen), full);
   if (credit_ >= 0) return;
-  halve();
+  if (size_ >= 2 * fewest_keys_) halve();
   credit_ = later_burst * price_of_subset();
 }
 

@@ -24,6 +24,7 @@ std::optional<std::uint32_t> Tally::find(const Key& key) const {
 Oracle Oracle::of(const Recording& stream, std::uint64_t memory, std::uint64_t reserved) {
   for (unsigned halvings = 0; halvings < 40; ++halvings) {
     Oracle oracle(stream, halvings);
+    oracle.memory_ = memory;
     const auto fits = [&] {
       return oracle.cell_count() < Tally::max_size &&
              oracle.keys_.size_bytes() + oracle.groups_.size_bytes() + oracle.cells_.size_bytes() +
@@ -74,18 +75,15 @@ void Oracle::replay_cells(std::size_t first, std::size_t end,
                           const std::function<void(const Recording::Rows&)>& visit) const {
   std::vector<Key> keys;
   std::vector<Key> groups;
-  std::vector<std::uint64_t> counts;
   while (first < end) {
     keys.clear();
     groups.clear();
-    counts.clear();
     for (; first < end && keys.size() < kernels::max_chunk; ++first) {
       const Cell next = cell(first);
       keys.push_back(keys_.key(next.key));
-      counts.push_back(next.count);
       if (stream_->has_groups()) groups.push_back(groups_.key(next.group));
     }
-    visit({keys, counts, groups});
+    visit({.keys = keys, .groups = groups});
   }
 }
 

@@ -48,6 +48,8 @@ class Oracle {
 
   /// Takes the largest share of the keys that fits `memory`, with `reserved` more for each cell.
   static Oracle of(const Recording& stream, std::uint64_t memory, std::uint64_t reserved);
+  /// Of another stream, in as much memory.
+  Oracle for_part(const Recording& part) const { return of(part, memory_, 0); }
 
   const Recording& stream() const { return *stream_; }
   const Tally& keys() const { return keys_; }
@@ -58,7 +60,7 @@ class Oracle {
   /// In the order of their arrival.
   Cell cell(std::size_t id) const;
   std::size_t cell_count() const { return (stream_->has_groups() ? cells_ : keys_).size(); }
-  /// Plays the cells from `first` up to `end` as rows, with their counts as weights.
+  /// Plays the cells from `first` up to `end` as rows.
   void replay_cells(std::size_t first, std::size_t end,
                     const std::function<void(const Recording::Rows&)>& visit) const;
 
@@ -74,6 +76,7 @@ class Oracle {
 
   const Recording* stream_;
   unsigned halvings_;
+  std::uint64_t memory_ = 0;
   Tally keys_;
   Tally groups_;
   Tally cells_;

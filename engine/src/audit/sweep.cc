@@ -11,6 +11,7 @@ namespace {
 
 /// The sizes on each side of the one that was asked for, even if there is no target.
 constexpr int least_steps = 3;
+constexpr double most_bytes = 1 << 30;
 /// The search ends when a size that fails and one that passes are this close.
 constexpr double close_enough = 1.05;
 
@@ -22,11 +23,12 @@ class Sweep {
         stream_(stream),
         try_plan_(try_plan),
         arguments_(detail::without_size(find_kind(audit.kind), audit.plan.arguments)) {
-    // Any filter that is recommended must be sized for all the keys.
+    // Every filter that is tried is sized for just these keys.
     const auto capacity = audit.plan.guarantee.capacity;
-    const bool overfull = capacity && capacity < stream.keys;
-    if (overfull) arguments_.erase("capacity");
-    if (overfull) return;
+    if (capacity && capacity != stream.keys) {
+      arguments_.erase("capacity");
+      return;
+    }
     Errors errors = audit.errors;
     errors.meets_target = audit.meets_target();
     tried_[audit.plan.bytes] = {audit.plan.arguments, audit.bytes, errors};
@@ -39,7 +41,7 @@ class Sweep {
     if (tried_.empty()) try_out(plan(audit_.kind, arguments_, stream_));
     const auto start = static_cast<double>(tried_.begin()->first);
     const bool aims = audit_.options.target.any();
-    const auto most = std::max(static_cast<double>(audit_.options.memory), start);
+    const auto most = std::max(most_bytes, start);
     for (int steps = 1; start * std::pow(step, steps) <= most; ++steps) {
       if (steps > least_steps && (!aims || passes(tried_.rbegin()->second))) break;
       try_within(start * std::pow(step, steps));

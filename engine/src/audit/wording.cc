@@ -23,15 +23,17 @@ std::string verdict(const Audit& audit) {
   if (broken) return "FAIL: the promise is broken.";
   if (audit.options.target.any()) return "PASS: the target is met.";
   return audit.promise_holds ? "PASS: the promise holds. No target was given."
-                             : "No verdict: there is no proved bound, and no target was given.";
+                             : "No verdict: nothing is promised, and no target was given.";
 }
 
 std::string about_rate(const Audit& audit, const Bounds& fpr) {
   std::string text =
       join(number_text(audit.errors.too_high), " of ", number_text(audit.errors.answers),
            " absent keys read as present: ", percent_text(fpr.estimate),
-           ". The filter's state gives ", percent_text(audit.current_fpr), ", and its promise is ",
-           percent_text(detail::round_up(audit.plan.guarantee.error)), ".");
+           ". The filter's state gives ", percent_text(audit.current_fpr),
+           audit.promised
+               ? join(", and its promise is ", percent_text(detail::round_up(*audit.promised)), ".")
+               : ".");
   const double keys = static_cast<double>(audit.checked_keys) / audit.checked_share;
   if (const auto capacity = audit.plan.guarantee.capacity;
       capacity && keys > static_cast<double>(*capacity))
@@ -73,7 +75,7 @@ std::string about_target(const Audit& audit) {
   add("an error in rank of", Scale::rank, target.rank_error);
   if (!limits.empty()) limits += join(" for ", detail::chance_text(target.coverage), " of answers");
   add("a false-positive rate of", Scale::fpr, target.fpr);
-  add("wrong decisions numbering", Scale::flips, target.flips);
+  add("a number of wrong decisions of", Scale::flips, target.flips);
   std::string text = join("The target is ", limits, ". The ", audit::judged_name(audit), " is ",
                           error_text(audit.judged_by, audit.errors.judged), ".");
   if (audit.group_count == 0) return text;
@@ -94,18 +96,19 @@ std::string about_flips(const Audit& audit, const Flips& flips) {
 }
 
 std::string about_sizes(const Audit& audit) {
-  if (!audit.recommended) return "No size that was tried meets the target.";
+  if (!audit.recommended) return "No size up to 1 GB meets the target.";
   return join("The smallest sketch that meets the target here takes ",
               size_text(audit.recommended->bytes), ": ", to_string(audit.recommended->arguments));
 }
 
 std::string about_subset(const Audit& audit) {
-  const bool sees_all = audit.promised_on == Scale::absolute || audit.fpr;
-  return join("Exact answers for all keys would not fit ", size_text(audit.options.memory),
-              ", so a hash-chosen 1 in ", number_text(1 / audit.checked_share),
-              " were checked: ", number_text(audit.checked_keys), " keys. ",
-              sees_all ? "The sketch saw them all, and its worst errors may be among the others."
-                       : "The sketch saw only those.");
+  const bool asks_keys = audit.promised_on == Scale::absolute || audit.fpr;
+  return join("All the keys would not fit ", size_text(audit.options.memory),
+              ", so the audit holds a hash-chosen 1 in ", number_text(1 / audit.checked_share),
+              ": ", number_text(audit.checked_keys), " keys. The sketch saw them all. ",
+              asks_keys ? "Its worst errors may be among the others."
+                        : "Further passes made the true answers exact.",
+              audit.group_count != 0 ? " Groups with none of those keys were not checked." : "");
 }
 
 }  // namespace

@@ -22,9 +22,10 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
 
 constinit const Kind CountingBloom::description{
     .name = "counting-bloom",
+    .class_name = "CountingBloom",
     .summary = "a filter that can remove keys, and takes any number of repeats",
     .parameters = parameters,
-    .abilities = {.membership = true, .distinct = true, .capacity = true},
+    .abilities = {.membership = true, .distinct = true, .capacity = true, .removes = true},
     .id = 10,
     .create = detail::create_filter<CountingBloom>,
     .decode = decode,

@@ -58,6 +58,7 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
 
 constinit const Kind BloomFilter::description{
     .name = "bloom",
+    .class_name = "BloomFilter",
     .summary = "was this key seen? May say yes wrongly, but never no",
     .parameters = parameters,
     .abilities = {.membership = true, .distinct = true, .capacity = true, .in_place = true},

@@ -63,7 +63,7 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
   const ScalableBloom::Options chain{aim.capacity, ScalableBloom({aim.capacity, aim.fpr}).fpr()};
   const std::uint64_t keys = options.keys.value_or(aim.capacity);
   Plan plan{.arguments = aim.arguments,
-            .shape = {{"capacity", aim.capacity}, {"fpr", aim.fpr}},
+            .shape = {{"capacity", aim.capacity}, {"fpr", aim.fpr}, {"keys", keys}},
             .guarantee = {Guarantee::Measure::false_positives, aim.fpr},
             .bytes = 0,
             .cache_lines = 0,
@@ -91,6 +91,7 @@ constexpr std::array parameters{
 
 constinit const Kind ScalableBloom::description{
     .name = "scalable-bloom",
+    .class_name = "ScalableBloom",
     .summary = "a filter that grows with its keys; it cannot be merged",
     .parameters = parameters,
     .abilities = {.membership = true, .merge = false},

@@ -1,6 +1,8 @@
 // The calls that read a whole sketch.
 #include <variant>
 
+#include <cmath>
+
 #include "c_api/boundary.h"
 
 namespace sketchline::c_api {
@@ -83,6 +85,16 @@ sketchline_status sketchline_sample(const sketchline_sketch* sketch,
       const sketchline_value key = value_of(row);
       visit(context, &key);
     }
+  });
+}
+
+sketchline_status sketchline_examine(const sketchline_sketch* sketch, sketchline_health* health,
+                                     sketchline_error* error) {
+  return guarded(error, [&] {
+    const Health now = readable(sketch).health();
+    *required(health, "the place for the health") = {
+        now.fill.value_or(NAN), now.keys.value_or(NAN), now.current_fpr.value_or(NAN),
+        now.error_bound.value_or(NAN), now.over_capacity == true ? 1 : 0};
   });
 }
 

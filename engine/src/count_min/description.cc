@@ -55,6 +55,9 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
 Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
   if (!arguments.contains("bytes") && !arguments.contains("width"))
     arguments.try_emplace("epsilon", options.error.value_or(count_min::default_epsilon));
+  if (options.confidence != default_confidence &&
+      !arguments.try_emplace("delta", 1 - options.confidence).second)
+    detail::fail(ErrorCode::invalid_argument, "give only one of confidence and delta");
   const double delta = detail::risk_of_each(options, count_min::plan(options_of(arguments)).delta);
   if (options.queries != 1) arguments["delta"] = delta;
   const CountMin::Plan sized = count_min::plan(options_of(arguments));
@@ -88,6 +91,7 @@ double share_in_use(const detail::Buffer& table, std::size_t counters) {
 
 constinit const Kind CountMin::description{
     .name = "count-min",
+    .class_name = "CountMin",
     .summary = "how often was this key seen? May count too high, but never too low",
     .parameters = parameters,
     .abilities = {.weights = true, .frequency = true, .top = true, .in_place = true},

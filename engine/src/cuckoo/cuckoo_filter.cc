@@ -80,9 +80,10 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
 
 constinit const Kind CuckooFilter::description{
     .name = "cuckoo",
+    .class_name = "CuckooFilter",
     .summary = "a filter that can remove keys, and holds a copy for each add",
     .parameters = parameters,
-    .abilities = {.membership = true, .capacity = true, .stores_repeats = true},
+    .abilities = {.membership = true, .capacity = true, .removes = true, .stores_repeats = true},
     .id = 9,
     .create = detail::create_filter<CuckooFilter>,
     .decode = decode,

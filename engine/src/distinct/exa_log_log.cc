@@ -188,6 +188,7 @@ constexpr std::array parameters{
 
 constinit const Kind ExaLogLog::description{
     .name = "exaloglog",
+    .class_name = "ExaLogLog",
     .summary = "how many different keys were seen? 42% smaller than hll for the same error",
     .parameters = parameters,
     .abilities = {.distinct = true},

@@ -180,6 +180,7 @@ constexpr std::array parameters{
 
 constinit const Kind HyperLogLog::description{
     .name = "hll",
+    .class_name = "HyperLogLog",
     .summary = "how many different keys were seen?",
     .parameters = parameters,
     .abilities = {.distinct = true, .in_place = true},

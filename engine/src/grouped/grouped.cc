@@ -109,6 +109,7 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
 
 constinit const Kind Grouped::description{
     .name = "grouped",
+    .class_name = "Grouped",
     .summary = "a distinct count, top keys or quantiles for each group",
     .parameters = parameters,
     .abilities = {.wraps = true, .grouped = true},

@@ -1,6 +1,8 @@
 #include "keys/weights.h"
 
 #include "core/fail.h"
+#include "keys/chunks.h"
+#include "keys/rows.h"
 #include "sketchline/weight.h"
 
 namespace sketchline {
@@ -8,6 +10,24 @@ namespace sketchline {
 void Weight::refuse(double value) {
   detail::fail(ErrorCode::invalid_argument,
                "a weight must be a whole number from 0 to 2^64 - 1, not ", value);
+}
+
+void read_weights(const Keys& numbers, std::span<std::uint64_t> weights) {
+  detail::require_one_per_key("places for weights", weights.size(), numbers.size());
+  detail::require_originals(numbers);
+  detail::Scratch<Key> rows;
+  for (std::size_t first = 0; first < numbers.size(); first += kernels::max_chunk) {
+    const std::size_t size = std::min(kernels::max_chunk, numbers.size() - first);
+    detail::read_keys(numbers, first, {rows.data(), size});
+    for (std::size_t i = 0; i < size; ++i) {
+      const Key row = numbers.is_null(first + i) ? Key(0) : rows[i];
+      if (!row.is_number())
+        detail::fail(ErrorCode::invalid_argument, "a weight must be a number, not text");
+      const bool is_natural = row.number().domain == kernels::Number::Domain::natural;
+      weights[first + i] =
+          is_natural ? row.number().bits : Weight(row.number().as_double()).value();
+    }
+  }
 }
 
 namespace detail {

@@ -48,8 +48,11 @@ Plan within_budget(const Kind& kind, Arguments arguments, PlanOptions options) {
   if (sized) return kind.plan(arguments, options);
   const auto is_budget = [](const Parameter& parameter) { return parameter.name == "bytes"; };
   if (std::any_of(kind.parameters.begin(), kind.parameters.end(), is_budget)) {
-    arguments["bytes"] = budget;
-    return kind.plan(arguments, options);
+    // What it keeps beside its table comes out of the budget too.
+    return largest_within(budget, std::max<std::uint64_t>(budget / 64, 1), [&](std::uint64_t step) {
+      arguments["bytes"] = budget - 64 * step;
+      return kind.plan(arguments, options);
+    });
   }
   return largest_within(budget, std::uint64_t{900} * 18, [&](std::uint64_t step) {
     options.error = rung(step, -18);
@@ -107,6 +110,11 @@ Plan plan(std::string_view name, const Arguments& arguments, const PlanOptions& 
          " bytes is too small: ", kind.name, " ", to_string(result.arguments), " takes ",
          result.bytes);
   }
+  if (options.confidence != default_confidence && result.guarantee.risk == 0)
+    fail(ErrorCode::invalid_argument, "the guarantee of ", kind.name, " has no confidence to set");
+  if (const auto capacity = result.guarantee.capacity; capacity && options.keys > capacity)
+    fail(ErrorCode::invalid_argument, *options.keys, " keys are more than the capacity of ",
+         *capacity);
 
   // Open addressing at a load of 7/8, with a byte of control. Text needs an offset too.
   const double slot = (kind.abilities.weights ? 16 : 8) + 1;

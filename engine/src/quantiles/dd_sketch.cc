@@ -87,6 +87,7 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
 
 constinit const Kind DDSketch::description{
     .name = "ddsketch",
+    .class_name = "DDSketch",
     .summary = "quantiles of numbers, within a relative error",
     .parameters = parameters,
     .abilities = {.weights = true, .quantiles = true, .any_seed = true},

@@ -69,6 +69,7 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
 
 constinit const Kind TDigest::description{
     .name = "t-digest",
+    .class_name = "TDigest",
     .summary = "quantiles of numbers, with a small but unproved error in rank",
     .parameters = parameters,
     .abilities = {.weights = true, .quantiles = true, .any_seed = true},

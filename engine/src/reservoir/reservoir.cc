@@ -52,6 +52,7 @@ Plan Reservoir::plan_sketch(Arguments arguments, const PlanOptions& options) {
 
 constinit const Kind Reservoir::description{
     .name = "reservoir",
+    .class_name = "Reservoir",
     .summary = "a random sample of the keys",
     .parameters = parameters,
     .abilities = {.weights = true, .sample = true, .any_seed = true},

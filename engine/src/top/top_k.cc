@@ -48,6 +48,7 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
 
 constinit const Kind TopK::description{
     .name = "top-k",
+    .class_name = "TopK",
     .summary = "which keys are the commonest?",
     .parameters = parameters,
     .abilities = {.weights = true, .frequency = true, .top = true},

@@ -66,6 +66,7 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
 
 constinit const Kind RateLimiter::description{
     .name = "rate-limiter",
+    .class_name = "RateLimiter",
     .summary =
         "admits at most a limit for each key in any window; a query gives what a key has used",
     .parameters = parameters,

@@ -62,6 +62,7 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
 
 constinit const Kind SlidingWindow::description{
     .name = "window",
+    .class_name = "SlidingWindow",
     .summary = "any mergeable sketch, over only the recent keys",
     .parameters = parameters,
     .abilities = {.any_seed = true, .timed = true, .wraps = true},

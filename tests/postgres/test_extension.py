@@ -1,0 +1,222 @@
+import re
+
+import pytest
+import servers
+from pages import code_of
+from servers import SqlError
+
+SERIAL = "SET max_parallel_workers_per_gather = 0;"
+PARALLEL = """SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;
+    SET min_parallel_table_scan_size = 0; SET max_parallel_workers_per_gather = 3;"""
+
+
+@pytest.fixture(scope="module")
+def sql():
+    with servers.postgres() as server:
+        server("""CREATE TABLE events AS SELECT n AS id, nullif(n % 50021, 7) AS visitor, n % 4 AS part,
+            'page' || 100 / (1 + n % 100) AS page, n % 997 / 7.0::float8 AS wait
+            FROM generate_series(1, 200000) n; ANALYZE events""")
+        yield server
+
+
+def test_every_type_of_one_key_gives_one_sketch(sql):
+    uuid = "'a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11'"
+    sql("CREATE DOMAIN label AS text")
+    same = [
+        [f"(-30)::{name}" for name in ("int2", "int4", "int8", "real", "float8", "numeric(9, 2)")],
+        ["'é'", "'é'::varchar", "'é'::char(4)", "'é'::label", r"'\xc3a9'::bytea"],
+        [f"upper({uuid})::uuid", uuid],
+        ["0.5", "0.5::real"],
+        ["'NaN'::numeric", "'NaN'::real"],
+        ["9007199254740993::int8", "9007199254740993.0"],
+        ["9007199254740992::int8"],
+        ["18446744073709551615"],
+        ["''"],
+        ["NULL::int"],
+    ]
+    sketches = [{sql(f"SELECT sketch_agg('hll', {key})") for key in keys} for keys in same]
+    assert [len(some) for some in sketches] == [1] * len(same)
+    assert len(set.union(*sketches)) == len(same)
+
+
+def test_text_is_the_same_in_another_encoding(sql):
+    sql("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
+    sql("CREATE EXTENSION sketchline", "latin")
+    for query in ("SELECT sketch_agg('hll', 'é')", "SELECT sketch_top(sketch_agg('top-k', 'é'))"):
+        assert sql(query, "latin") == sql(query)
+
+
+def test_answers_agree_with_exact_ones(sql):
+    checks = sql("""WITH made AS (SELECT sketch_agg('hll', visitor) AS visitors,
+            sketch_agg('bloom', visitor, 'capacity=6e4') AS seen, sketch_agg('ddsketch', wait) AS waits,
+            sketch_agg('count-min', page, '', part) AS counts, sketch_agg('top-k', page) AS top FROM events)
+        SELECT 50020 BETWEEN (sketch_bounds(visitors)).lower AND (sketch_bounds(visitors)).upper,
+            abs(sketch_estimate(visitors) - 50020) < 1000,
+            (SELECT bool_and(sketch_contains(seen, visitor)) FROM events),
+            (SELECT count(*) < 1100 FROM generate_series(-100000, -1) n WHERE sketch_contains(seen, n)),
+            sketch_estimate(counts, 'page2') = (SELECT sum(part) FROM events WHERE page = 'page2'),
+            sketch_top(top, 1)::text = '(page1,100000,100000,100000)',
+            abs(sketch_quantile(waits, 0.9) /
+                (SELECT percentile_disc(0.9) WITHIN GROUP (ORDER BY wait) FROM events) - 1) < 0.01
+        FROM made""")
+    assert checks == "t|t|t|t|t|t|t"
+
+
+def test_lists_show_every_kind_of_key(sql):
+    keys = r"unnest(ARRAY['\xff00', 'a', 'a']::bytea[]) key"
+    assert sql(f"SELECT sketch_top(sketch_agg('top-k', key)) FROM {keys}").split() == [
+        "(a,2,2,2)",
+        r'("\\xff00",1,1,1)',
+    ]
+    numbers = "unnest(ARRAY[-1, 0.1, 18446744073709551615]) key"
+    sample = sql(f"SELECT sketch_sample(sketch_agg('reservoir', key)) FROM {numbers}")
+    assert sample.split() == ["-1", "0.1", "18446744073709551615"]
+    info = sql("SELECT * FROM sketch_info(sketch_new('count-min', 'update = plain, wide=true'))")
+    assert {"kind|count-min", "update|plain", "wide|1"} <= set(info.split())
+
+
+def test_nulls_lose_nothing(sql):
+    assert (
+        sql("""SELECT sketch_estimate(NULL || one), sketch_estimate(sketch_add(one, NULL::int)),
+            sketch_estimate(one || sketch_add(one, 2)), (SELECT sketch_agg('hll', 1) WHERE false),
+            (SELECT sketch_quantile(sketch_agg('ddsketch', NULL::int), 0.5)),
+            (SELECT sketch_estimate(sketch_merge_agg(s)) FROM unnest(ARRAY[NULL, one, NULL]) s)
+            FROM (SELECT sketch_agg('hll', 1) AS one) made""")
+        == "1|1|2|||1"
+    )
+
+
+@pytest.mark.parametrize(
+    "call",
+    [
+        "sketch_agg('hll', visitor)",
+        "sketch_agg('bloom', visitor::text, 'capacity=1e5')",
+        "sketch_agg('count-min', page, 'update=plain', part)",
+        "sketch_agg('ddsketch', wait)",
+        "sketch_top(sketch_agg('top-k', page), 3)",
+        "sketch_merge_agg(sketch_add(sketch_new('hll', 'precision=6'), visitor))",
+    ],
+)
+def test_parallel_plans_give_the_serial_result(sql, call):
+    for query in (
+        f"SELECT {call} FROM events",
+        f"SELECT part, {call} FROM events GROUP BY 1 ORDER BY 1, part",
+    ):
+        plan = sql(f"{PARALLEL} EXPLAIN ANALYZE {query}")
+        assert re.search(r"Workers Launched: [1-9].*Partial", plan, re.S)
+        serial = sorted(sql(SERIAL + query).split())
+        assert sorted(sql(PARALLEL + query).split()) == serial
+        assert serial != sorted(
+            sql(query.replace("FROM events", "FROM events WHERE id < 99")).split()
+        )
+
+
+def test_windows_that_grow_and_slide(sql):
+    assert sql("""SELECT sketch_estimate(sketch_agg('hll', n / 2) OVER (ORDER BY n)),
+        sketch_estimate(sketch_agg('hll', n / 2) OVER (ORDER BY n ROWS 1 PRECEDING)),
+        sketch_estimate(sketch_merge_agg(sketch_add(sketch_new('hll'), n)) OVER (PARTITION BY n / 3))
+        FROM generate_series(1, 4) n ORDER BY n""").split() == ["1|1|2", "2|2|2", "2|1|2", "3|2|2"]
+
+
+def test_a_large_filter_is_loaded_once_and_never_stale(sql):
+    sql("""CREATE TABLE filters AS SELECT part, sketch_agg('bloom', id, 'capacity=5e5, fpr=1e-9') AS keys
+        FROM events GROUP BY part""")
+    join = "SELECT count(*) FROM events, filters WHERE id <= 20000 AND sketch_contains(keys, id)"
+    assert sql(join) == "20000"
+    plan = sql(f"{SERIAL} EXPLAIN (ANALYZE, BUFFERS) {join}")
+    assert sum(map(int, re.findall(r"\d+", re.search(r"Buffers: .*", plan)[0]))) < 10_000
+    # These values have one size, and come at one address.
+    changing = """SELECT bool_and(sketch_contains(sketch_add(sketch_new('bloom', 'capacity=9'), n), n))
+        FROM generate_series(1, 10000) n"""
+    assert sql(changing) == "t"
+
+
+def test_memory_is_the_servers_and_is_given_back(sql):
+    used = "(SELECT sum(total_bytes) FROM pg_backend_memory_contexts WHERE n > 0)"
+    during, after = sql(f"""SELECT {used} FROM (SELECT max(n) AS n,
+            sketch_estimate(sketch_agg('count-min', n, 'bytes=5e7'), 1) AS count
+            FROM generate_series(1, 2) n) made WHERE count > 0;
+        SELECT {used} FROM (SELECT 1 AS n) later""").split()
+    assert int(during) > 100e6 > 10e6 > int(after)
+
+    resident = "SELECT substring(pg_read_file('/proc/self/status') FROM 'RssAnon:\\s*(\\d+)');"
+    failing = """DO $$ BEGIN FOR turn IN 1..100000 LOOP
+        BEGIN PERFORM sketch_agg('top-k', n, '', n) FROM generate_series(1, -1, -1) n;
+        EXCEPTION WHEN invalid_parameter_value THEN END; END LOOP; END $$;"""
+    before, later = sql(failing + resident + failing + resident).split()
+    assert int(later) - int(before) < 2000
+
+
+@pytest.mark.parametrize(
+    ("query", "words"),
+    [
+        ("sketch_agg('hl', 1)", "the kinds are"),
+        ("sketch_agg('hll', now())", "timestamp with time zone cannot be a key"),
+        ("sketch_agg('hll', 1e30)", "beyond 64 bits"),
+        ("sketch_agg('hll', 1, 'precision')", "cannot read the options"),
+        ("sketch_agg('hll', 1, 'seed=-1')", "cannot read the options"),
+        ("sketch_agg('hll', id, 'precision=' || 8 + part) FROM events", "same in every row"),
+        ("sketch_agg('bloom', id, 'capacity=100') FROM events", "more different keys"),
+        ("sketch_agg('bloom', 1, 'capacity=1e10')", "cannot allocate"),
+        ("sketch_agg('scalable-bloom', 1)", "cannot be merged"),
+        ("sketch_agg('ddsketch', 'text')", "numbers"),
+        ("sketch_agg('top-k', 1, '', -1)", "0 or more"),
+        ("sketch_contains(sketch_agg('bloom', 1, 'capacity=9'), '1')", "holds only numbers"),
+        ("sketch_agg('hll', 1) || sketch_agg('hll', 1, 'seed=1')", "different seeds"),
+        ("sketch_quantile(sketch_agg('ddsketch', 1), 2)", "from 0 to 1"),
+        ("sketch_top(sketch_new('hll'))", "no commonest keys"),
+        (r"'\x00'::sketch", "sketch"),
+    ],
+)
+def test_mistakes_are_errors_that_name_their_cause(sql, query, words):
+    with pytest.raises(SqlError, match=f"ERROR: .*{words}"):
+        sql(f"SELECT {query}")
+
+
+def test_every_damage_is_an_error(sql):
+    # The cast is made unchecked, as if the damage were on disk.
+    uses = ["sketch_contains(bad, 1)", "sketch_merge_agg(bad)", "sketch_info(bad)", "bad || bad"]
+    refuse_each = "".join(
+        f"""BEGIN PERFORM {use}; RAISE 'accepted';
+        EXCEPTION WHEN invalid_binary_representation THEN refused = refused + 1; END;"""
+        for use in uses
+    )
+    assert (
+        sql(f"""BEGIN; UPDATE pg_cast SET castmethod = 'b', castfunc = 0
+            WHERE casttarget = 'sketch'::regtype;
+        CREATE FUNCTION count_refusals(good bytea) RETURNS int LANGUAGE plpgsql AS $$
+        DECLARE bad sketch; refused int = 0; BEGIN FOR place IN 0..8 * length(good) - 1 LOOP
+            bad = set_bit(good, place, 1 - get_bit(good, place))::sketch; {refuse_each}
+            bad = substr(good, 1, place / 8)::sketch; {refuse_each}
+        END LOOP; RETURN refused; END $$;
+        SELECT count_refusals(good) / length(good)
+            FROM (SELECT sketch_agg('bloom', 1, 'capacity=9')::bytea AS good) made; ROLLBACK""")
+        == str(16 * len(uses))
+    )
+
+
+@pytest.mark.parametrize("form", ["plain", "custom"])
+def test_dump_and_restore(sql, form):
+    sql(f"CREATE DATABASE {form}; CREATE DATABASE {form}_again")
+    sql(
+        """CREATE EXTENSION sketchline;
+        CREATE TABLE days AS SELECT n % 3 AS day, sketch_agg('hll', n) AS users,
+            sketch_agg('bloom', n, 'capacity=1e6') AS seen FROM generate_series(1, 90000) n GROUP BY 1;
+        CREATE VIEW week AS SELECT sketch_merge_agg(users), sketch_merge_agg(seen) AS seen FROM days;
+        COPY days TO PROGRAM 'cat > days' (FORMAT binary); TRUNCATE days;
+        COPY days FROM 'days' (FORMAT binary)""",
+        form,
+    )
+    sql.run("pg_dump", f"--format={form}", "--file=dump", form)
+    if form == "plain":
+        sql(r"\i dump", f"{form}_again")
+    else:
+        sql.run("pg_restore", "--exit-on-error", f"--dbname={form}_again", "dump")
+    assert sql("TABLE week", f"{form}_again") == sql("TABLE week", form)
+    assert len(sql("TABLE week", form)) > 1e6
+
+
+def test_the_page_runs(sql):
+    sql("CREATE DATABASE page")
+    script = code_of("postgres.md", "sql")
+    assert sql(script, "page").split("\n") == re.findall(r"^-- > (.*)", script, re.M)

@@ -1,0 +1,183 @@
+"""The classes, their storage and threads, and the package around them."""
+
+import ast
+import copy
+import os
+import pickle
+import re
+import shutil
+import subprocess
+import sys
+import threading
+from concurrent.futures import ThreadPoolExecutor
+from pathlib import Path
+
+import numpy as np
+import pytest
+from pages import code_of
+from servers import ROOT
+
+import sketchline
+
+CLASSES = sketchline.Sketch.__subclasses__()
+OPTIONS = {
+    "bloom": {"capacity": 1000},
+    "cuckoo": {"capacity": 1000},
+    "counting-bloom": {"capacity": 1000},
+    "window": {"of": sketchline.HyperLogLog, "length": 10},
+    "rate-limiter": {"limit": 5, "length": 10, "traffic": 1000},
+    "grouped": {"of": "hll"},
+}
+
+
+def filled(kind, keys):
+    sketch = kind(**OPTIONS.get(kind.kind, {}), seed=2**64 - 1)
+    sketch.update(keys, **({"groups": keys} if kind is sketchline.Grouped else {}))
+    return sketch
+
+
+@pytest.mark.parametrize("kind", CLASSES)
+def test_every_kind_is_stored_copied_and_merged(kind, tmp_path):
+    sketch = filled(kind, range(100))
+    sketch.save(tmp_path / "file")
+    stored = sketch.to_bytes()
+    for same in (
+        sketchline.load(tmp_path / "file"),
+        sketchline.from_bytes(memoryview(stored)),
+        pickle.loads(pickle.dumps(sketch)),
+        copy.copy(sketch),
+        copy.deepcopy(sketch),
+    ):
+        assert type(same) is kind
+        assert same.to_bytes() == stored
+    assert repr(sketch).startswith(f"<{kind.__name__} ")
+    assert "numbers" in repr(sketch)
+    if kind is sketchline.ScalableBloom:
+        return
+    both = sketch | filled(kind, range(100, 200))
+    assert sketch.to_bytes() == stored != both.to_bytes()
+    sketch |= filled(kind, range(100, 200))
+    assert sketch.to_bytes() == both.to_bytes()
+
+
+@pytest.mark.parametrize("kind", CLASSES)
+def test_the_stubs_and_docstrings_follow_the_registry(kind):
+    stubs = ast.parse(Path(sketchline.__file__).with_name("_core.pyi").read_text())
+    classes = {node.name: node for node in stubs.body if isinstance(node, ast.ClassDef)}
+
+    def methods(name):
+        node = classes[name]
+        own = {part.name: part for part in node.body if isinstance(part, ast.FunctionDef)}
+        return {key: part for base in node.bases for key, part in methods(base.id).items()} | own
+
+    declared = methods(kind.__name__)
+    public = {name for name in dir(kind) if not name.startswith("_")} - {"kind"}
+    assert {name for name in declared if not name.startswith("_")} == public
+    assert all(getattr(kind, name).__doc__ for name in public)
+    options = re.findall(r"^    (\w+):", kind.__doc__, re.M)
+    assert [option.arg for option in declared["__init__"].args.kwonlyargs] == options
+
+
+def test_filters_answer_and_remove():
+    seen = sketchline.CuckooFilter(capacity=100, fpr=1e-9)
+    seen.update(["a", "b"])
+    assert "a" in seen
+    assert "c" not in seen
+    assert None not in seen
+    assert seen.remove("a") is True
+    assert seen.contains(["a", "b", None]).tolist() == [False, True, False]
+    assert seen.contains([]).dtype == np.bool_
+    with pytest.raises(sketchline.Error, match="holds only strings"):
+        seen.contains(np.arange(3))
+
+
+def test_windows_limiters_and_groups():
+    recent = sketchline.SlidingWindow(of="count-min", length=8, epsilon=0.01)
+    recent.advance_to(0)
+    recent.add("key", 3)
+    assert recent.estimate("key") == 3
+    recent.advance_to(20)
+    assert recent.estimate("key") == 0
+    limiter = sketchline.RateLimiter(limit=2, length=10, traffic=100)
+    assert limiter.allow(0, ["a", "a", "a", "b"]).tolist() == [True, True, False, True]
+    assert limiter.allow(1, "b", cost=2) is False
+    groups = sketchline.Grouped(of=sketchline.TopK)
+    groups.update(np.arange(50_000) % 2, np.full(50_000, 2), groups=["x", "y"] * 25_000)
+    assert groups.groups()["y"].top() == [(1, 50_000, 50_000, 50_000)]
+
+
+def test_mistakes_name_their_cause(tmp_path):
+    cases = [
+        (sketchline.Error, "no parameter 'size'", lambda: sketchline.HyperLogLog(size=1)),
+        (sketchline.Error, "seed", lambda: sketchline.HyperLogLog(seed=-1)),
+        (sketchline.Error, "whole number", lambda: sketchline.TopK(capacity=1.5)),
+        (sketchline.Error, "kinds", lambda: sketchline.TopK() | sketchline.CountMin()),
+        (sketchline.Error, "no weights", lambda: sketchline.HyperLogLog().add(1, 2)),
+        (
+            sketchline.Error,
+            "damaged",
+            lambda: sketchline.from_bytes(sketchline.TopK().to_bytes()[:-1]),
+        ),
+        (OSError, "absent", lambda: sketchline.load(tmp_path / "absent")),
+        (TypeError, "subclasses", sketchline.Sketch),
+        (TypeError, "takes a key", lambda: sketchline.TopK().add(1, count=2)),
+        (TypeError, "takes keys", sketchline.CountMin().estimate),
+        (TypeError, "__init__", lambda: sketchline.TopK.__new__(sketchline.TopK).add(1)),
+    ]
+    for error, words, action in cases:
+        with pytest.raises(error, match=words):
+            action()
+
+
+def test_threads_share_a_sketch_and_lose_nothing():
+    top, other = sketchline.TopK(capacity=100), sketchline.TopK(capacity=100)
+    keys = np.arange(20_000)
+
+    def work(turn):
+        top.update(keys + turn)
+        for key in range(500):
+            top.add(f"key {key}")
+        other.merge(top)
+        top.merge(sketchline.TopK())
+        return sketchline.from_bytes(top.to_bytes()).total()
+
+    with ThreadPoolExecutor(4) as pool:
+        assert max(pool.map(work, range(60))) == top.total() == 60 * 20_500
+
+
+def test_a_batch_lets_other_threads_run():
+    sketch, keys = sketchline.TopK(), np.arange(3_000_000)
+    adding = threading.Thread(target=sketch.update, args=(keys,))
+    interval = sys.getswitchinterval()
+    sys.setswitchinterval(1000)  # So only a call that gives up the GIL lets `start` return.
+    try:
+        adding.start()
+        assert adding.is_alive()
+    finally:
+        sys.setswitchinterval(interval)
+        adding.join()
+
+
+def test_the_page_runs(tmp_path, monkeypatch):
+    monkeypatch.chdir(tmp_path)
+    exec(code_of("python.md", "python"), {})
+
+
+def test_it_installs_from_a_git_url(tmp_path):
+    def run(*command, **more):
+        subprocess.run(command, cwd=tmp_path, env=os.environ | more, check=True)
+
+    # The working tree, so that changes need no commit.
+    for name in ("cmake", "engine", "kernels", "tools/python"):
+        shutil.copytree(ROOT / name, tmp_path / "source" / name)
+    for name in ("CMakeLists.txt", "README.md", "pyproject.toml"):
+        shutil.copy(ROOT / name, tmp_path / "source")
+    git = ["git", "-C", "source", "-c", "user.name=test", "-c", "user.email=test@localhost"]
+    run(*git, "init", "--quiet")
+    run(*git, "add", ".")
+    run(*git, "commit", "--quiet", "--message", "sources")
+    pip = [sys.executable, "-m", "pip", "install", "--no-build-isolation", "--no-index"]
+    url = f"git+{(tmp_path / 'source').as_uri()}"
+    run(*pip, "--no-deps", "--target=site", url, TMPDIR=str(tmp_path), CCACHE_BASEDIR=str(tmp_path))
+    check = "import sketchline as s; assert s.TopK().total() == 0; assert '/site/' in s.__file__"
+    run(sys.executable, "-c", check, PYTHONPATH=str(tmp_path / "site"))

@@ -1,0 +1,114 @@
+"""A PostgreSQL server on a private socket and a Spark cluster on loopback, each for one run."""
+
+import os
+import pwd
+import shutil
+import subprocess
+import sys
+import tempfile
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from pathlib import Path
+from typing import TYPE_CHECKING
+
+if TYPE_CHECKING:
+    from pyspark.sql import SparkSession
+
+ROOT = Path(__file__).resolve().parents[2]
+
+
+class SqlError(Exception):
+    pass
+
+
+class Postgres:
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.programs = Path(subprocess.check_output(["pg_config", "--bindir"], text=True).strip())
+        # The server refuses to run as root.
+        self.owner = pwd.getpwnam("nobody").pw_uid if os.geteuid() == 0 else None
+
+    def run(self, program: str, *arguments: str, text: str = "") -> str:
+        done = subprocess.run(
+            [self.programs / program, *arguments],
+            input=text,
+            capture_output=True,
+            encoding="utf-8",
+            cwd=self.folder,
+            user=self.owner,
+            env={"PGHOST": str(self.folder), "PGUSER": "tester", "PGCLIENTENCODING": "UTF8"},
+        )
+        if done.returncode != 0:
+            raise SqlError(done.stderr)
+        return done.stdout.rstrip("\n")
+
+    def __call__(self, sql: str, database: str = "postgres") -> str:
+        """Runs a script in one connection, and returns its rows."""
+        return self.run("psql", "-XAtq", "-v", "ON_ERROR_STOP=1", database, text=sql)
+
+    def bytes_of(self, query: str, database: str = "postgres") -> bytes:
+        return bytes.fromhex(self(query, database).removeprefix("\\x"))
+
+
+@contextmanager
+def postgres(*settings: str) -> Iterator[Postgres]:
+    with tempfile.TemporaryDirectory(prefix="sketchline-") as name:
+        server = Postgres(Path(name))
+        shutil.copytree(ROOT / "build/postgres/staged", server.folder / "staged")
+        if server.owner is not None:
+            os.chown(name, server.owner, -1)
+        server.run("initdb", "--no-sync", "--no-locale", "-E", "UTF8", "-U", "tester", "data")
+        lines = [
+            "listen_addresses = ''",
+            f"unix_socket_directories = '{name}'",
+            # Debian's servers look here for extensions before their own folders.
+            f"extension_destdir = '{name}/staged'",
+            "fsync = off",
+            *settings,
+        ]
+        (server.folder / "data/postgresql.auto.conf").write_text("\n".join(lines) + "\n")
+        server.run("pg_ctl", "start", "-D", "data", "-l", "log")
+        try:
+            server("CREATE EXTENSION sketchline")
+            yield server
+        finally:
+            server.run("pg_ctl", "stop", "-D", "data", "-m", "immediate")
+        log = (server.folder / "log").read_text(errors="replace")
+        if "terminated by signal" in log:
+            raise SqlError(f"a backend crashed:\n{log[-3000:]}")
+
+
+@contextmanager
+def spark() -> Iterator["SparkSession"]:
+    """Two executors, each a process of its own."""
+    import pyspark
+
+    os.environ.update(
+        SPARK_HOME=str(Path(pyspark.__file__).parent),
+        SPARK_LOCAL_IP="127.0.0.1",
+        SPARK_LOCAL_HOSTNAME="localhost",
+        PYSPARK_PYTHON=sys.executable,
+    )
+    with tempfile.TemporaryDirectory(prefix="sketchline-") as folder:
+        session = (
+            pyspark.sql.SparkSession.builder.master("local-cluster[2,1,1024]")
+            .config("spark.driver.bindAddress", "127.0.0.1")
+            .config("spark.driver.host", "127.0.0.1")
+            .config("spark.ui.enabled", "false")
+            .config("spark.ui.showConsoleProgress", "false")
+            .config("spark.sql.shuffle.partitions", "4")
+            .config("spark.sql.warehouse.dir", folder)
+            .config("spark.executorEnv.PYTHONPATH", str(ROOT / "build/site"))
+            .getOrCreate()
+        )
+        try:
+            deadline = time.monotonic() + 120
+            # The driver is listed too.
+            while session.sparkContext._jsc.sc().getExecutorMemoryStatus().size() < 3:
+                if time.monotonic() > deadline:
+                    raise TimeoutError("the two executors did not start")
+                time.sleep(0.2)
+            yield session
+        finally:
+            session.stop()

@@ -1,0 +1,15 @@
+/* The values of SQL as keys. */
+#pragma once
+
+#include "handles.h"
+
+/* The type of an argument, without any domain. Raises an error if it cannot be a key. */
+Oid key_type(FunctionCallInfo fcinfo, int argument);
+
+void add_key(const Handle* handle, Oid type, Datum key, uint64 weight);
+uint64 query_key(const Handle* handle, Oid type, Datum key);
+
+/* A weight that SQL gave. */
+uint64 weight_of(int64 weight);
+/* A count for SQL. */
+Datum count_datum(uint64 count);

@@ -1,0 +1,184 @@
+from collections.abc import Iterable
+from os import PathLike
+from typing import Any, ClassVar, Literal, Protocol, TypeAlias, overload, type_check_only
+
+import numpy as np
+from numpy.typing import NDArray
+from typing_extensions import Self
+
+from ._records import Bounds, Item
+
+@type_check_only
+class _ArrowArray(Protocol):
+    def __arrow_c_array__(self) -> object: ...
+
+@type_check_only
+class _ArrowStream(Protocol):
+    def __arrow_c_stream__(self) -> object: ...
+
+_Key: TypeAlias = int | float | str | bytes | np.number[Any] | None
+_Keys: TypeAlias = Iterable[_Key] | _ArrowArray | _ArrowStream
+_Layout: TypeAlias = Literal["automatic", "blocked", "classic"]
+_Option: TypeAlias = int | float | str | bool | None
+
+__version__: str
+
+class Error(ValueError): ...
+
+def load(path: str | PathLike[str]) -> Sketch: ...
+def _decode(data: bytes | bytearray | memoryview) -> Sketch: ...
+
+class Sketch:
+    kind: ClassVar[str]
+    @property
+    def seed(self) -> int: ...
+    @property
+    def size_bytes(self) -> int: ...
+    def info(self) -> dict[str, bool | int | float | str]: ...
+    def merge(self, other: Self) -> None: ...
+    def __or__(self, other: Self) -> Self: ...
+    def __ior__(self, other: Self) -> Self: ...
+    def clear(self) -> None: ...
+    def copy(self) -> Self: ...
+    def to_bytes(self) -> bytes: ...
+    def save(self, path: str | PathLike[str]) -> None: ...
+
+@type_check_only
+class _Adds(Sketch):
+    def add(self, key: _Key, /, weight: int = 1) -> None: ...
+    def update(self, keys: _Keys, weights: _Keys | None = None) -> None: ...
+
+@type_check_only
+class _Filter(_Adds):
+    def __contains__(self, key: _Key) -> bool: ...
+    @overload
+    def contains(self, keys: _Key) -> bool: ...  # type: ignore[overload-overlap]
+    @overload
+    def contains(self, keys: _Keys) -> NDArray[np.bool_]: ...
+
+@type_check_only
+class _Removes(_Filter):
+    def __init__(self, *, capacity: int, fpr: float = 0.01, seed: int = 0) -> None: ...
+    @overload
+    def remove(self, keys: _Key) -> bool: ...  # type: ignore[overload-overlap]
+    @overload
+    def remove(self, keys: _Keys) -> NDArray[np.bool_]: ...
+
+@type_check_only
+class _Distinct(_Adds):
+    def estimate(self) -> float: ...
+    def bounds(self, confidence: float = 0.99) -> Bounds: ...
+
+@type_check_only
+class _Weighted(_Adds):
+    def total(self) -> int: ...
+
+@type_check_only
+class _Counts(_Weighted):
+    @overload
+    def estimate(self, key: _Key, /) -> int: ...  # type: ignore[overload-overlap]
+    @overload
+    def estimate(self, keys: _Keys, /) -> NDArray[np.uint64]: ...
+
+@type_check_only
+class _Top(_Weighted):
+    def top(self, count: int = 10) -> list[Item]: ...
+
+@type_check_only
+class _Quantiles(_Weighted):
+    def quantile(self, q: float) -> float: ...
+    def quantile_bounds(self, q: float) -> Bounds: ...
+
+@type_check_only
+class _Sample(_Weighted):
+    def sample(self) -> list[int | float | str | bytes]: ...
+
+class BloomFilter(_Filter, _Distinct):
+    def __init__(
+        self,
+        *,
+        capacity: int | None = None,
+        fpr: float | None = None,
+        bits: int | None = None,
+        probes: int | None = None,
+        layout: _Layout = "automatic",
+        seed: int = 0,
+    ) -> None: ...
+
+class CuckooFilter(_Removes): ...
+class CountingBloom(_Removes, _Distinct): ...
+
+class ScalableBloom(_Filter):
+    def __init__(self, *, capacity: int = 4096, fpr: float = 0.01, seed: int = 0) -> None: ...
+
+class CountMin(_Counts, _Top):
+    def __init__(
+        self,
+        *,
+        epsilon: float | None = None,
+        delta: float | None = None,
+        bytes: int | None = None,
+        width: int | None = None,
+        depth: int | None = None,
+        top: int = 0,
+        layout: _Layout = "automatic",
+        update: Literal["conservative", "plain"] = "conservative",
+        wide: bool = False,
+        seed: int = 0,
+    ) -> None: ...
+
+class HyperLogLog(_Distinct):
+    def __init__(self, *, precision: int = 14, dense: bool = False, seed: int = 0) -> None: ...
+
+class ExaLogLog(_Distinct):
+    def __init__(self, *, precision: int = 12, dense: bool = False, seed: int = 0) -> None: ...
+
+class TopK(_Counts, _Top):
+    def __init__(self, *, capacity: int = 8192, seed: int = 0) -> None: ...
+
+class DDSketch(_Quantiles):
+    def __init__(self, *, relative_error: float = 0.01, seed: int = 0) -> None: ...
+
+class TDigest(_Quantiles):
+    def __init__(self, *, compression: int = 200, seed: int = 0) -> None: ...
+
+class Reservoir(_Sample):
+    def __init__(self, *, capacity: int = 1000, seed: int = 0) -> None: ...
+
+class SlidingWindow(_Filter, _Top, _Quantiles, _Sample):
+    def __init__(
+        self,
+        *,
+        of: type[Sketch] | str,
+        length: int,
+        panes: int = 8,
+        max_jump: int | None = None,
+        seed: int = 0,
+        **options: _Option,
+    ) -> None: ...
+    def advance_to(self, time: int) -> None: ...
+    def estimate(self, keys: _Key | _Keys = ..., /) -> Any: ...
+    def bounds(self, confidence: float = 0.99) -> Bounds: ...
+
+class RateLimiter(_Counts):
+    def __init__(
+        self,
+        *,
+        limit: int,
+        length: int,
+        traffic: int,
+        slack: float = 0.25,
+        panes: int = 4,
+        max_jump: int | None = None,
+        seed: int = 0,
+    ) -> None: ...
+    def advance_to(self, time: int) -> None: ...
+    @overload
+    def allow(self, time: int, keys: _Key, cost: int = 1) -> bool: ...  # type: ignore[overload-overlap]
+    @overload
+    def allow(self, time: int, keys: _Keys, cost: int = 1) -> NDArray[np.bool_]: ...
+
+class Grouped(Sketch):
+    def __init__(self, *, of: type[Sketch] | str, seed: int = 0, **options: _Option) -> None: ...
+    def update(self, keys: _Keys, weights: _Keys | None = None, *, groups: _Keys) -> None: ...
+    def groups(self) -> dict[int | float | str | bytes, Sketch]: ...

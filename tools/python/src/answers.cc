@@ -1,0 +1,185 @@
+// The methods that answer for batches of keys, or for the whole stream.
+#include <nanobind/ndarray.h>
+
+#include <cstdlib>
+
+#include "batches.h"
+#include "classes.h"
+#include "methods.h"
+#include "values.h"
+
+namespace sketchline::python {
+namespace {
+
+using namespace nb::literals;
+
+/// One answer for each row of a source whose length is not known.
+template <class Raw, class Shown = Raw>
+class Answers {
+ public:
+  std::span<Raw> extend(std::size_t rows) {
+    if (size_ + rows >= capacity_) {
+      capacity_ = std::max(size_ + rows + 1, 2 * size_);
+      void* const grown = std::realloc(data_.get(), capacity_ * sizeof(Raw));
+      if (grown == nullptr) throw std::bad_alloc();
+      std::ignore = data_.release();
+      data_.reset(static_cast<Raw*>(grown));
+    }
+    return {data_.get() + std::exchange(size_, size_ + rows), rows};
+  }
+
+  nb::object array() && {
+    extend(0);
+    const nb::capsule owner(data_.get(), [](void* data) noexcept { std::free(data); });
+    return nb::ndarray<nb::numpy, Shown, nb::ndim<1>>(data_.release(), {size_}, owner).cast();
+  }
+
+ private:
+  std::unique_ptr<Raw, void (*)(void*)> data_{nullptr, std::free};
+  std::size_t size_ = 0;
+  std::size_t capacity_ = 0;
+};
+
+/// `decide(keys, flags)` for one key, as a bool, or for a batch, as an array.
+template <class Decide>
+nb::object flags_for(nb::handle keys, Decide decide) {
+  Answers<std::uint8_t, bool> flags;
+  const bool single = is_single(keys);
+  std::span<std::uint8_t> last;
+  for_each_batch(single ? nb::make_tuple(keys) : keys, [&](const Batch& batch) {
+    decide(batch.keys, last = flags.extend(batch.keys.size()));
+  });
+  return single ? nb::bool_(last[0] != 0) : std::move(flags).array();
+}
+
+nb::object record(const char* type, const auto&... fields) {
+  return nb::module_::import_("sketchline._records").attr(type)(fields...);
+}
+
+nb::object object_of(const Bounds& bounds) {
+  return record("Bounds", bounds.estimate, bounds.lower, bounds.upper, bounds.confidence);
+}
+
+void define_filters() {
+  define_method([](const Abilities& can) { return can.membership; }, "contains",
+                [](const SharedSketch& shared, nb::handle keys) {
+                  return flags_for(keys, [&](const Keys& some, std::span<std::uint8_t> found) {
+                    shared.read(SharedSketch::work_for(some.size()),
+                                [&](const AnySketch& sketch) { sketch.contains(some, found); });
+                  });
+                },
+                "keys"_a.none(), "For each key, whether it may have been added. False is certain.");
+  define_method([](const Abilities& can) { return can.removes; }, "remove",
+                [](SharedSketch& shared, nb::handle keys) {
+                  return flags_for(keys, [&](const Keys& some, std::span<std::uint8_t> removed) {
+                    shared.write(SharedSketch::work_for(some.size()),
+                                 [&](AnySketch& sketch) { sketch.remove(some, removed); });
+                  });
+                },
+                "keys"_a.none(),
+                "Takes out a key, or each of a batch, and says if it was there. Remove only keys "
+                "that were added.");
+}
+
+nb::object allow(SharedSketch& shared, Time time, nb::handle keys, nb::handle cost) {
+  const std::uint64_t each = weight_of(cost);
+  return flags_for(keys, [&](const Keys& some, std::span<std::uint8_t> admitted) {
+    const std::vector<std::uint64_t> costs(each != 1 ? some.size() : 0, each);
+    shared.write(SharedSketch::work_for(some.size()),
+                 [&](AnySketch& sketch) { sketch.allow(time, some, costs, admitted); });
+  });
+}
+
+void define_times() {
+  define_method([](const Abilities& can) { return can.timed; }, "advance_to",
+                [](SharedSketch& shared, Time time) {
+                  shared.write(lengthy, [&](AnySketch& sketch) { sketch.advance_to(time); });
+                },
+                "time"_a.noconvert(),
+                "Moves the clock forward by any amount. Keys arrive at the clock.");
+  define_method([](const Abilities& can) { return can.timed && !can.wraps; }, "allow", allow,
+                "time"_a.noconvert(), "keys"_a.none(), "cost"_a = 1,
+                "Admits a request, or each of a batch, if its cost fits in what its key has left.");
+}
+
+nb::list top(const SharedSketch& shared, std::size_t count) {
+  nb::list items;
+  for (const auto& [key, bounds] :
+       shared.read([&](const AnySketch& sketch) { return sketch.top(count); }).items)
+    items.append(
+        record("Item", python::object_of(key), bounds.estimate, bounds.lower, bounds.upper));
+  return items;
+}
+
+nb::list sample(const SharedSketch& shared) {
+  nb::list keys;
+  for (const KeyValue& key : shared.read([](const AnySketch& sketch) { return sketch.sample(); }))
+    keys.append(python::object_of(key));
+  return keys;
+}
+
+nb::dict groups(const SharedSketch& shared) {
+  auto all = shared.read([](const AnySketch& sketch) {
+    std::vector<std::pair<KeyValue, AnySketch>> copies;
+    sketch.get_if<Grouped>()->for_each(
+        [&](const Key& name, const AnySketch& part) { copies.emplace_back(name.value(), part); });
+    return copies;
+  });
+  nb::dict by_name;
+  for (auto& [name, part] : all)
+    by_name[python::object_of(name)] = python::object_of(std::move(part));
+  return by_name;
+}
+
+void define_summaries() {
+  constexpr Need has_quantiles = [](const Abilities& can) { return can.quantiles; };
+  const auto quantile = [](const SharedSketch& shared, double q) {
+    return shared.read(brief, [&](const AnySketch& sketch) { return sketch.quantile(q); });
+  };
+  define_method([](const Abilities& can) { return can.distinct; }, "bounds",
+                [](const SharedSketch& shared, double confidence) {
+                  return object_of(shared.read(
+                      [&](const AnySketch& sketch) { return sketch.distinct(confidence); }));
+                },
+                "confidence"_a = default_confidence,
+                "The estimated number of different keys, with its bounds.");
+  define_method(
+      has_quantiles, "quantile",
+      [=](const SharedSketch& shared, double q) { return quantile(shared, q).estimate; }, "q"_a,
+      "The estimated value at index floor(q * (n - 1)) of the sorted values.");
+  define_method(
+      has_quantiles, "quantile_bounds",
+      [=](const SharedSketch& shared, double q) { return object_of(quantile(shared, q)); }, "q"_a,
+      "The same, with bounds that are certain.");
+  define_method([](const Abilities& can) { return can.top; }, "top", top, "count"_a = 10,
+                "The commonest keys, each with its estimated count and bounds.");
+  define_method([](const Abilities& can) { return can.sample; }, "sample", sample,
+                "The keys that were drawn, in the stream's order.");
+  define_method([](const Abilities& can) { return can.weights; }, "total",
+                [](const SharedSketch& shared) {
+                  return shared.read(brief, [](const AnySketch& sketch) { return sketch.total(); });
+                },
+                "The exact sum of the weights.");
+  define_method([](const Abilities& can) { return can.grouped; }, "groups", groups,
+                "A copy of each group's sketch, by its name.");
+}
+
+}  // namespace
+
+nb::object estimate_each(const SharedSketch& sketch, nb::handle keys) {
+  Answers<std::uint64_t> counts;
+  for_each_batch(keys, [&](const Batch& batch) {
+    const std::span<std::uint64_t> out = counts.extend(batch.keys.size());
+    sketch.read(SharedSketch::work_for(out.size()),
+                [&](const AnySketch& any) { any.query(batch.keys, out); });
+  });
+  return std::move(counts).array();
+}
+
+void define_answers() {
+  define_filters();
+  define_times();
+  define_summaries();
+}
+
+}  // namespace sketchline::python

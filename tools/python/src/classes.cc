@@ -1,0 +1,121 @@
+#include "classes.h"
+
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+
+#include <map>
+
+#include "values.h"
+
+namespace sketchline::python {
+namespace {
+
+/// Never freed, since sketches can outlive the module's attributes.
+std::map<const Kind*, nb::handle>& classes() {
+  static std::map<const Kind*, nb::handle> all;
+  return all;
+}
+
+Value argument_of(nb::handle name, nb::handle value) {
+  if (PyBool_Check(value.ptr())) return value.is(nb::handle(Py_True));
+  // As in SlidingWindow(of=HyperLogLog).
+  if (value.is_type() && nb::hasattr(value, "kind"))
+    return nb::cast<std::string>(value.attr("kind"));
+  if (PyUnicode_Check(value.ptr())) return nb::cast<std::string>(value);
+  if (std::uint64_t count = 0; PyIndex_Check(value.ptr()) != 0 && nb::try_cast(value, count))
+    return count;
+  if (double real = 0; nb::try_cast(value, real)) return real;
+  nb::raise_type_error("%s must be a number, a word or a bool, not %s", nb::str(name).c_str(),
+                       nb::inst_name(value).c_str());
+}
+
+void construct(nb::pointer_and_handle<SharedSketch> self, const nb::kwargs& options) {
+  if (!nb::hasattr(self.h.type(), "kind"))
+    throw nb::type_error("make one of Sketch's subclasses, such as HyperLogLog");
+  Arguments arguments;
+  std::uint64_t seed = default_seed;
+  for (const auto [name, value] : options) {
+    if (value.is_none()) continue;
+    if (!name.equal(nb::str("seed"))) {
+      arguments[nb::cast<std::string>(name)] = argument_of(name, value);
+    } else if (PyIndex_Check(value.ptr()) == 0 || !nb::try_cast(value, seed)) {
+      throw Error(ErrorCode::invalid_argument, "seed must be an int from 0 to 2**64 - 1");
+    }
+  }
+  new (self.p)
+      SharedSketch(AnySketch(nb::cast<std::string>(self.h.type().attr("kind")), arguments, seed));
+}
+
+std::string doc_of(const Kind& kind) {
+  std::string doc(kind.summary);
+  doc[0] = static_cast<char>(std::toupper(doc[0]));
+  doc += doc.ends_with('?') ? "\n\nKeyword options:\n" : ".\n\nKeyword options:\n";
+  for (const Parameter& parameter : kind.parameters)
+    doc.append("    ").append(parameter.name).append(": ").append(parameter.help).append("\n");
+  return doc + "    seed: only sketches with one seed can merge (default 0)\n";
+}
+
+}  // namespace
+
+nb::class_<SharedSketch> define_classes(nb::module_& module) {
+  nb::class_<SharedSketch> base(module, "Sketch", "What every sketch has. Threads may share one.",
+                                nb::is_weak_referenceable());
+  base.def("__init__", construct);
+  base.attr("__module__") = "sketchline";
+  for (const Kind* kind : kinds()) {
+    nb::dict members;
+    members["kind"] = kind->name;
+    members["__doc__"] = doc_of(*kind);
+    members["__module__"] = "sketchline";
+    members["__slots__"] = nb::tuple();
+    nb::object type = base.type()(kind->class_name, nb::make_tuple(base), members);
+    module.attr(nb::cast(kind->class_name)) = type;
+    classes()[kind] = type.release();
+  }
+  return base;
+}
+
+std::vector<nb::handle> classes_with(Need need) {
+  constexpr Abilities any_inner{.weights = true,
+                                .membership = true,
+                                .frequency = true,
+                                .distinct = true,
+                                .top = true,
+                                .quantiles = true,
+                                .sample = true,
+                                .timed = true,
+                                .wraps = true};
+  std::vector<nb::handle> chosen;
+  for (const auto& [kind, type] : classes()) {
+    if (need(kind->abilities.timed && kind->abilities.wraps ? any_inner : kind->abilities))
+      chosen.push_back(type);
+  }
+  return chosen;
+}
+
+nb::object object_of(AnySketch sketch) {
+  nb::object object = nb::inst_alloc(classes().at(&sketch.kind()));
+  new (nb::inst_ptr<SharedSketch>(object)) SharedSketch(std::move(sketch));
+  nb::inst_mark_ready(object);
+  return object;
+}
+
+nb::handle error_type() {
+  static PyObject* const type = PyErr_NewExceptionWithDoc(
+      "sketchline.Error", "A sketch refused an option, a key, a merge or damaged bytes.",
+      PyExc_ValueError, nullptr);
+  return type;
+}
+
+void translate(const std::exception_ptr& failure, void* /*payload*/) {
+  try {
+    std::rethrow_exception(failure);
+  } catch (const Error& error) {
+    PyObject* const type = error.code() == ErrorCode::io              ? PyExc_OSError
+                           : error.code() == ErrorCode::out_of_memory ? PyExc_MemoryError
+                                                                      : error_type().ptr();
+    PyErr_Format(type, "%s", error.what());
+  }
+}
+
+}  // namespace sketchline::python

@@ -1,0 +1,197 @@
+// The module, and the methods that every sketch has.
+#include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/string.h>
+#include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
+
+#include "batches.h"
+#include "classes.h"
+#include "methods.h"
+
+namespace sketchline::python {
+namespace {
+
+using namespace nb::literals;
+
+void require_same_size(const char* what, std::size_t size, std::size_t keys) {
+  if (size == keys) return;
+  throw Error(ErrorCode::invalid_argument, "there are " + std::to_string(keys) + " keys but " +
+                                               std::to_string(size) + " " + what);
+}
+
+// The columns are read whole first, so that a bad weight or length changes nothing.
+void update_rows(SharedSketch& shared, nb::handle source, nb::handle weight_source,
+                 nb::handle group_source) {
+  Column keys(source);
+  std::optional<std::vector<std::uint64_t>> weights;
+  std::optional<Column> groups;
+  if (!weight_source.is_none())
+    require_same_size("weights", weights.emplace(Column(weight_source).weights()).size(),
+                      keys.size());
+  if (!group_source.is_none())
+    require_same_size("groups", groups.emplace(group_source).size(), keys.size());
+  shared.write(SharedSketch::work_for(keys.size()), [&](AnySketch& sketch) {
+    for (std::size_t first = 0; first < keys.size();) {
+      const Keys some = keys.from(first).slice(0, groups ? groups->from(first).size() : SIZE_MAX);
+      const Weights own = weights ? Weights(*weights).subspan(first, some.size()) : Weights();
+      if (groups) {
+        const Keys names = groups->from(first).slice(0, some.size());
+        Grouped& all = *sketch.get_if<Grouped>();
+        weights ? all.add(names, some, own) : all.add(names, some);
+      } else {
+        sketch.add(some, own);
+      }
+      first += some.size();
+    }
+  });
+}
+
+void update(SharedSketch& shared, nb::handle keys, nb::handle weights) {
+  if (!weights.is_none()) return update_rows(shared, keys, weights, nb::none());
+  for_each_batch(keys, [&](const Batch& batch) {
+    shared.write(SharedSketch::work_for(batch.keys.size()),
+                 [&](AnySketch& sketch) { sketch.add(batch.keys); });
+  });
+}
+
+nb::object copy(const SharedSketch& shared) {
+  return object_of(shared.read([](const AnySketch& sketch) { return sketch; }));
+}
+
+nb::bytes to_bytes(const SharedSketch& shared) {
+  const std::vector<std::byte> bytes =
+      shared.read([](const AnySketch& sketch) { return sketch->to_bytes(); });
+  return nb::bytes(bytes.data(), bytes.size());
+}
+
+nb::object from_bytes(nb::handle data) {
+  // Bytes cannot change while they are read without the GIL.
+  const auto bytes = nb::steal<nb::bytes>(PyBytes_FromObject(data.ptr()));
+  if (!bytes.is_valid()) throw nb::python_error();
+  const std::span view(static_cast<const std::byte*>(bytes.data()), bytes.size());
+  return object_of([view] {
+    const nb::gil_scoped_release release;
+    return AnySketch::from_bytes(view);
+  }());
+}
+
+nb::object load(const std::filesystem::path& path) {
+  return object_of([&path] {
+    const nb::gil_scoped_release release;
+    return AnySketch::load(path);
+  }());
+}
+
+nb::dict info(const SharedSketch& shared) {
+  nb::dict all;
+  for (const auto& [name, value] :
+       shared.read([](const AnySketch& sketch) { return sketch.properties(); }))
+    all[nb::cast(name)] = value;
+  return all;
+}
+
+/// The options that its kind has, and no seed, which may be secret.
+nb::str repr(nb::pointer_and_handle<SharedSketch> self) {
+  const nb::dict properties = info(*self.p);
+  nb::list parts;
+  for (const Parameter& parameter :
+       find_kind(nb::cast<std::string>(self.h.attr("kind"))).parameters) {
+    const nb::object name = nb::cast(parameter.name);
+    if (properties.contains(name)) parts.append(nb::str("{}={!r}").format(name, properties[name]));
+  }
+  const auto [kinds, bytes] = self.p->read(
+      [](const AnySketch& sketch) { return std::pair(sketch->key_kinds(), sketch->size_bytes()); });
+  return nb::str("<{} {}: holds {}, {:,} bytes>")
+      .format(self.h.type().attr("__name__"), nb::str(", ").attr("join")(parts), to_string(kinds),
+              bytes);
+}
+
+void define_adds() {
+  define_method([](const Abilities& can) { return !can.grouped; }, "update", update, "keys"_a,
+                "weights"_a = nb::none(),
+                "Adds a NumPy array, Arrow data such as a column of pandas or Polars, or any "
+                "iterable. Nulls are skipped.");
+  define_method([](const Abilities& can) { return can.grouped; }, "update",
+                [](SharedSketch& shared, nb::handle keys, nb::handle weights, nb::handle groups) {
+                  update_rows(shared, keys, weights, groups);
+                },
+                "keys"_a, "weights"_a = nb::none(), nb::kw_only(), "groups"_a,
+                "Adds each key to the group in its row.");
+}
+
+void define_merges(nb::class_<SharedSketch>& base) {
+  base.def("merge", &SharedSketch::merge, "other"_a,
+           "Adds all that another sketch of the same kind and seed has seen.")
+      .def(
+          "__or__",
+          [](const SharedSketch& own, const SharedSketch& other) {
+            nb::object both = copy(own);
+            nb::inst_ptr<SharedSketch>(both)->merge(other);
+            return both;
+          },
+          nb::is_operator())
+      .def(
+          "__ior__",
+          [](nb::pointer_and_handle<SharedSketch> self, const SharedSketch& other) {
+            self.p->merge(other);
+            return nb::borrow(self.h);
+          },
+          nb::is_operator())
+      .def(
+          "clear",
+          [](SharedSketch& shared) {
+            shared.write(lengthy, [](AnySketch& sketch) { sketch->clear(); });
+          },
+          "Forgets every key, and keeps the options.")
+      .def("copy", copy, "An independent sketch with the same contents.")
+      .def("__copy__", copy);
+}
+
+void define_storage(nb::module_& module, nb::class_<SharedSketch>& base) {
+  module.def("_decode", from_bytes);
+  module.def("load", load, "path"_a, "The sketch in a file, of whatever kind.");
+  base.def("to_bytes", to_bytes, "The sketch as its file, which every front end reads.")
+      .def(
+          "save",
+          [](const SharedSketch& shared, const std::filesystem::path& path) {
+            shared.read([&](const AnySketch& sketch) { sketch->save(path); });
+          },
+          "path"_a, "Writes the file, and replaces an old one atomically.")
+      .def("__reduce__", [](const SharedSketch& shared) {
+        return nb::make_tuple(nb::module_::import_("sketchline").attr("from_bytes"),
+                              nb::make_tuple(to_bytes(shared)));
+      });
+}
+
+void define_module(nb::module_& module) {
+  nb::set_leak_warnings(false);
+  nb::register_exception_translator(translate);
+  module.attr("Error") = error_type();
+  module.attr("__version__") = version();
+  nb::class_<SharedSketch> base = define_classes(module);
+  base.def("info", info, "Its parameters, state and health, by name.")
+      .def("__repr__", repr)
+      .def_prop_ro("seed",
+                   [](const SharedSketch& shared) {
+                     return shared.read(brief,
+                                        [](const AnySketch& sketch) { return sketch->seed(); });
+                   })
+      .def_prop_ro(
+          "size_bytes",
+          [](const SharedSketch& shared) {
+            return shared.read(brief, [](const AnySketch& sketch) { return sketch->size_bytes(); });
+          },
+          "The memory that holds its state.");
+  define_adds();
+  define_merges(base);
+  define_storage(module, base);
+  define_single_key_methods();
+  define_answers();
+}
+
+}  // namespace
+}  // namespace sketchline::python
+
+NB_MODULE(_core, module) {
+  sketchline::python::define_module(module);
+}  // NOLINT: nanobind's own code.
