@@ -7,6 +7,7 @@ from timing import header, race, row
 
 ROWS = 10_000_000
 FILTER = "(SELECT seen FROM made)"
+EXACT_PERCENTILE = "percentile_disc(0.99) WITHIN GROUP (ORDER BY wait)"
 OURS = "sketch_estimate(sketch_agg('hll', {}))"
 HLL = "hll_cardinality(hll_add_agg(hll_hash_{}({}), 14, 6))"
 
@@ -36,9 +37,7 @@ CASES = [
     (
         "99th percentile",
         "SELECT sketch_quantile(sketch_agg('ddsketch', wait), 0.99) FROM events",
-        {
-            "percentile_disc": "SELECT percentile_disc(0.99) WITHIN GROUP (ORDER BY wait) FROM events"
-        },
+        {"percentile_disc": f"SELECT {EXACT_PERCENTILE} FROM events"},
     ),
     (
         "probe of a stored 12 MB filter",
@@ -50,11 +49,13 @@ CASES = [
 if __name__ == "__main__":
     with servers.postgres("shared_buffers = 2GB", "work_mem = 256MB", "jit = off") as sql:
         sql(f"""CREATE EXTENSION hll; SELECT setseed(0);
-            CREATE UNLOGGED TABLE events AS SELECT (random() * 2e6)::bigint AS visitor, n % 10000 AS part,
+            CREATE UNLOGGED TABLE events AS SELECT (random() * 2e6)::bigint AS visitor,
+                n % 10000 AS part,
                 '/page/' || floor(1e6 ^ random()) AS page, exp(8 * random()) AS wait
                 FROM generate_series(1, {ROWS}) n;
             VACUUM ANALYZE events;
-            CREATE TABLE made AS SELECT sketch_agg('bloom', visitor, 'capacity=1e7') AS seen FROM events""")
+            CREATE TABLE made AS SELECT sketch_agg('bloom', visitor, 'capacity=1e7') AS seen
+                FROM events""")
         header("Query", "Processes", "Sketchline", "Peers")
         for label, ours, peers in CASES:
             for workers in (0, 1):

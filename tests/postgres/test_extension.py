@@ -13,7 +13,8 @@ PARALLEL = """SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;
 @pytest.fixture(scope="module")
 def sql():
     with servers.postgres() as server:
-        server("""CREATE TABLE events AS SELECT n AS id, nullif(n % 50021, 7) AS visitor, n % 4 AS part,
+        server("""CREATE TABLE events AS SELECT n AS id, nullif(n % 50021, 7) AS visitor,
+            n % 4 AS part,
             'page' || 100 / (1 + n % 100) AS page, n % 997 / 7.0::float8 AS wait
             FROM generate_series(1, 200000) n; ANALYZE events""")
         yield server
@@ -48,12 +49,15 @@ def test_text_is_the_same_in_another_encoding(sql):
 
 def test_answers_agree_with_exact_ones(sql):
     checks = sql("""WITH made AS (SELECT sketch_agg('hll', visitor) AS visitors,
-            sketch_agg('bloom', visitor, 'capacity=6e4') AS seen, sketch_agg('ddsketch', wait) AS waits,
-            sketch_agg('count-min', page, '', part) AS counts, sketch_agg('top-k', page) AS top FROM events)
+            sketch_agg('bloom', visitor, 'capacity=6e4') AS seen,
+            sketch_agg('ddsketch', wait) AS waits,
+            sketch_agg('count-min', page, '', part) AS counts,
+            sketch_agg('top-k', page) AS top FROM events)
         SELECT 50020 BETWEEN (sketch_bounds(visitors)).lower AND (sketch_bounds(visitors)).upper,
             abs(sketch_estimate(visitors) - 50020) < 1000,
             (SELECT bool_and(sketch_contains(seen, visitor)) FROM events),
-            (SELECT count(*) < 1100 FROM generate_series(-100000, -1) n WHERE sketch_contains(seen, n)),
+            (SELECT count(*) < 1100 FROM generate_series(-100000, -1) n WHERE
+            sketch_contains(seen, n)),
             sketch_estimate(counts, 'page2') = (SELECT sum(part) FROM events WHERE page = 'page2'),
             sketch_top(top, 1)::text = '(page1,100000,100000,100000)',
             abs(sketch_quantile(waits, 0.9) /
@@ -114,19 +118,22 @@ def test_parallel_plans_give_the_serial_result(sql, call):
 def test_windows_that_grow_and_slide(sql):
     assert sql("""SELECT sketch_estimate(sketch_agg('hll', n / 2) OVER (ORDER BY n)),
         sketch_estimate(sketch_agg('hll', n / 2) OVER (ORDER BY n ROWS 1 PRECEDING)),
-        sketch_estimate(sketch_merge_agg(sketch_add(sketch_new('hll'), n)) OVER (PARTITION BY n / 3))
+        sketch_estimate(sketch_merge_agg(sketch_add(sketch_new('hll'),
+        n)) OVER (PARTITION BY n / 3))
         FROM generate_series(1, 4) n ORDER BY n""").split() == ["1|1|2", "2|2|2", "2|1|2", "3|2|2"]
 
 
 def test_a_large_filter_is_loaded_once_and_never_stale(sql):
-    sql("""CREATE TABLE filters AS SELECT part, sketch_agg('bloom', id, 'capacity=5e5, fpr=1e-9') AS keys
+    sql("""CREATE TABLE filters
+        AS SELECT part, sketch_agg('bloom', id, 'capacity=5e5, fpr=1e-9') AS keys
         FROM events GROUP BY part""")
     join = "SELECT count(*) FROM events, filters WHERE id <= 20000 AND sketch_contains(keys, id)"
     assert sql(join) == "20000"
     plan = sql(f"{SERIAL} EXPLAIN (ANALYZE, BUFFERS) {join}")
     assert sum(map(int, re.findall(r"\d+", re.search(r"Buffers: .*", plan)[0]))) < 10_000
     # These values have one size, and come at one address.
-    changing = """SELECT bool_and(sketch_contains(sketch_add(sketch_new('bloom', 'capacity=9'), n), n))
+    changing = """SELECT bool_and(sketch_contains(sketch_add(sketch_new('bloom', 'capacity=9'),
+        n), n))
         FROM generate_series(1, 10000) n"""
     assert sql(changing) == "t"
 
@@ -201,8 +208,10 @@ def test_dump_and_restore(sql, form):
     sql(
         """CREATE EXTENSION sketchline;
         CREATE TABLE days AS SELECT n % 3 AS day, sketch_agg('hll', n) AS users,
-            sketch_agg('bloom', n, 'capacity=1e6') AS seen FROM generate_series(1, 90000) n GROUP BY 1;
-        CREATE VIEW week AS SELECT sketch_merge_agg(users), sketch_merge_agg(seen) AS seen FROM days;
+            sketch_agg('bloom', n, 'capacity=1e6') AS seen
+            FROM generate_series(1, 90000) n GROUP BY 1;
+        CREATE VIEW week AS SELECT sketch_merge_agg(users), sketch_merge_agg(seen) AS seen
+            FROM days;
         COPY days TO PROGRAM 'cat > days' (FORMAT binary); TRUNCATE days;
         COPY days FROM 'days' (FORMAT binary)""",
         form,

@@ -37,7 +37,9 @@ def serial(model, *columns):
 
 
 @pytest.mark.parametrize(
-    "model", [sketchline.HyperLogLog(seed=5), sketchline.BloomFilter(capacity=ROWS)], ids=["hll", "bloom"]
+    "model",
+    [sketchline.HyperLogLog(seed=5), sketchline.BloomFilter(capacity=ROWS)],
+    ids=["hll", "bloom"],
 )
 def test_a_build_has_the_bytes_of_one_process(events, model):
     assert build(events, "user", model).to_bytes() == serial(model, USERS)

@@ -123,17 +123,23 @@ Handle* handle_copy(MemoryContext context, const Handle* source) {
   return handle;
 }
 
+/* The first guess is nearly always enough, which spares a second encoding. */
 Datum handle_value(const Handle* handle) {
-  size_t size = 0;
-  check(sketchline_to_bytes(handle->sketch, NULL, 0, &size, &failure));
-  if (!AllocSizeIsValid(VARHDRSZ + size)) {
-    ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
-            errmsg("a sketch of %zu bytes is over the limit of 1 GB for a value", size));
+  size_t size = Min(sketchline_size_bytes(handle->sketch) + 256, MaxAllocSize - VARHDRSZ);
+  while (AllocSizeIsValid(VARHDRSZ + size)) {
+    const size_t room = size;
+    bytea* const bytes = palloc(VARHDRSZ + room);
+    const sketchline_status status =
+        sketchline_to_bytes(handle->sketch, VARDATA(bytes), room, &size, &failure);
+    if (size <= room) {
+      check(status);
+      SET_VARSIZE(bytes, VARHDRSZ + size);
+      return PointerGetDatum(bytes);
+    }
+    pfree(bytes);
   }
-  bytea* const bytes = palloc(VARHDRSZ + size);
-  SET_VARSIZE(bytes, VARHDRSZ + size);
-  check(sketchline_to_bytes(handle->sketch, VARDATA(bytes), size, &size, &failure));
-  return PointerGetDatum(bytes);
+  ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
+          errmsg("a sketch of %zu bytes is over the limit of 1 GB for a value", size));
 }
 
 Datum handle_result(const Handle* handle) {

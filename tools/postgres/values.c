@@ -1,5 +1,4 @@
-/* The type `sketch`, and the functions that give one. Its text and binary forms are those of bytea.
- */
+/* The type `sketch`, and the functions that give one. It is written as bytea is. */
 #include "keys.h"
 
 #include <utils/builtins.h>

@@ -36,7 +36,7 @@ class HyperLogLog final : public DistinctCounter<HyperLogLog> {
 
   /// For the library's own use.
   using Register = std::uint8_t;
-  static constexpr auto raise = kernels::hll_raise;
+  static constexpr auto raise = kernels::hll_raise_one;
 };
 
 }  // namespace sketchline

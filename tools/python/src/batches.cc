@@ -144,35 +144,54 @@ bool read_buffer(nb::handle source, const Visit& visit) {
          read_if("B", std::uint8_t{});
 }
 
-struct Items {
-  std::vector<Key> keys;
-  std::vector<std::uint8_t> validity;
-  /// The strings that the keys borrow.
-  std::vector<nb::object> owners;
+/// Items of an iterable. While all are integers of 64 bits, they are kept as those.
+class Items {
+ public:
+  explicit Items(std::size_t expected) { integers_.reserve(std::min(expected, copied_rows)); }
 
-  void add(nb::object item) {
+  std::size_t size() const { return integers_.size() + keys_.size(); }
+
+  void add(nb::handle item) {
     if (item.is_none()) {
-      validity.resize(copied_rows / 8, 0xFF);
-      validity[keys.size() / 8] &= static_cast<std::uint8_t>(~(1U << keys.size() % 8));
-      keys.emplace_back(0);
-    } else if (!keys.emplace_back(key_of(item)).is_number()) {
-      owners.push_back(std::move(item));
+      validity_.resize(copied_rows / 8, 0xFF);
+      validity_[size() / 8] &= static_cast<std::uint8_t>(~(1U << size() % 8));
     }
+    if (std::int64_t value = 0; keys_.empty() && (item.is_none() || read_integer(item, value)))
+      return integers_.push_back(value);
+    if (keys_.empty()) {
+      keys_.reserve(integers_.capacity());
+      keys_.insert(keys_.end(), integers_.begin(), integers_.end());
+      integers_.clear();
+    }
+    if (!keys_.emplace_back(item.is_none() ? Key(0) : key_of(item)).is_number())
+      owners_.push_back(nb::borrow(item));
   }
+
+  Keys keys() const {
+    const Keys all = keys_.empty() ? Keys(integers_) : Keys(keys_);
+    return validity_.empty() ? all : all.with_validity(validity_);
+  }
+
+ private:
+  std::vector<std::int64_t> integers_;
+  std::vector<Key> keys_;
+  std::vector<std::uint8_t> validity_;
+  /// The strings that the keys borrow.
+  std::vector<nb::object> owners_;
 };
 
 void read_items(nb::handle source, const Visit& visit) {
+  const std::size_t expected = nb::len_hint(source);
   const nb::iterator items = nb::iter(source);
   for (bool more = true; more;) {
-    const auto batch = std::make_shared<Items>();
-    while (more && batch->keys.size() < copied_rows) {
-      nb::object item = nb::steal(PyIter_Next(items.ptr()));
+    const auto batch = std::make_shared<Items>(expected);
+    while (more && batch->size() < copied_rows) {
+      const nb::object item = nb::steal(PyIter_Next(items.ptr()));
       more = item.is_valid();
-      if (more) batch->add(std::move(item));
+      if (more) batch->add(item);
     }
     if (PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0) throw nb::python_error();
-    const Keys keys(batch->keys);
-    visit({batch->validity.empty() ? keys : keys.with_validity(batch->validity), batch});
+    visit({batch->keys(), batch});
   }
 }
 
@@ -181,6 +200,10 @@ void read_items(nb::handle source, const Visit& visit) {
 void for_each_batch(nb::handle source, const Visit& visit) {
   if (PyList_CheckExact(source.ptr()) || PyTuple_CheckExact(source.ptr()))
     return read_items(source, visit);
+  // Looking for what a type lacks costs more than a short batch does.
+  if (std::string_view(Py_TYPE(source.ptr())->tp_name) == "numpy.ndarray" &&
+      read_buffer(source, visit))
+    return;
   if (is_single(source))
     nb::raise_type_error("this needs an array or an iterable, not one %s",
                          nb::inst_name(source).c_str());

@@ -26,13 +26,10 @@ class SharedSketch {
   const Abilities& abilities() const { return abilities_; }
 
   template <class Use>
-  auto read(Work work, Use use) const {
+  [[gnu::always_inline]] auto read(Work work, Use use) const {
     if (work == Work::brief && users_without_gil_ == 0) [[likely]]
       return use(sketch_);
-    const User user(*this);
-    const nb::gil_scoped_release release;
-    const std::shared_lock lock(mutex_);
-    return use(sketch_);
+    return without_gil<std::shared_lock>([&] { return use(sketch_); });
   }
   template <class Use>
   auto read(Use use) const {
@@ -40,13 +37,10 @@ class SharedSketch {
   }
 
   template <class Use>
-  auto write(Work work, Use use) {
+  [[gnu::always_inline]] auto write(Work work, Use use) {
     if (work == Work::brief && users_without_gil_ == 0) [[likely]]
       return use(sketch_);
-    const User user(*this);
-    const nb::gil_scoped_release release;
-    const std::scoped_lock lock(mutex_);
-    return use(sketch_);
+    return without_gil<std::unique_lock>([&] { return use(sketch_); });
   }
 
   void merge(const SharedSketch& other) {
@@ -70,6 +64,14 @@ class SharedSketch {
 
     std::size_t& count;
   };
+
+  template <template <class> class Lock, class Job>
+  [[gnu::noinline]] std::invoke_result_t<Job> without_gil(Job job) const {
+    const User user(*this);
+    const nb::gil_scoped_release release;
+    const Lock<std::shared_mutex> lock(mutex_);
+    return job();
+  }
 
   Abilities abilities_;
   AnySketch sketch_;

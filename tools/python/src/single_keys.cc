@@ -32,7 +32,8 @@ std::uint64_t answer(const SharedSketch& shared, nb::handle object) {
   return shared.read(brief, [&](const AnySketch& sketch) { return sketch.query(key); });
 }
 
-PyObject* add(PyObject* self, PyObject* const* arguments, Py_ssize_t count, PyObject* names) {
+[[gnu::flatten]] PyObject* add(PyObject* self, PyObject* const* arguments, Py_ssize_t count,
+                               PyObject* names) {
   return with_sketch<PyObject*>(self, nullptr, [&](SharedSketch& shared) {
     const Py_ssize_t named = names != nullptr ? PyTuple_GET_SIZE(names) : 0;
     if (count == 0 || count + named > 2 ||

@@ -4,7 +4,7 @@
 #include <nanobind/nanobind.h>
 #include <sketchline/sketchline.h>
 
-#include <optional>
+#include <cstdint>
 
 namespace sketchline::python {
 
@@ -12,18 +12,22 @@ namespace nb = nanobind;
 
 Key rare_key_of(nb::handle object);
 
+/// Returns whether it is a plain `int` that fits.
+inline bool read_integer(nb::handle object, std::int64_t& value) {
+  if (!PyLong_CheckExact(object.ptr())) return false;
+  int overflow = 0;
+  value = PyLong_AsLongAndOverflow(object.ptr(), &overflow);
+  return overflow == 0;
+}
+
 /// Borrows the text of a `str` or `bytes`. Throws for None, and for a type that is no key.
-inline Key key_of(nb::handle object) {
-  if (PyLong_CheckExact(object.ptr())) {
-    int overflow = 0;
-    const long long value = PyLong_AsLongLongAndOverflow(object.ptr(), &overflow);
-    if (overflow == 0) return value;
-  } else if (PyUnicode_CheckExact(object.ptr()) && PyUnicode_IS_COMPACT_ASCII(object.ptr())) {
+[[gnu::always_inline]] inline Key key_of(nb::handle object) {
+  if (std::int64_t value = 0; read_integer(object, value)) return value;
+  if (PyUnicode_CheckExact(object.ptr()) && PyUnicode_IS_COMPACT_ASCII(object.ptr())) {
     return std::string_view(static_cast<const char*>(PyUnicode_DATA(object.ptr())),
                             static_cast<std::size_t>(PyUnicode_GET_LENGTH(object.ptr())));
-  } else if (PyFloat_CheckExact(object.ptr())) {
-    return PyFloat_AS_DOUBLE(object.ptr());
   }
+  if (PyFloat_CheckExact(object.ptr())) return PyFloat_AS_DOUBLE(object.ptr());
   return rare_key_of(object);
 }
 

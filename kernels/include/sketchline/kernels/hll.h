@@ -23,11 +23,20 @@ constexpr std::uint64_t hll_rank(std::uint64_t hash, unsigned precision) {
          1;
 }
 
-/// Adds one hash. It is inline, not in the table, because a call would cost more than the work.
+/// Adds one hash of a batch, with no branch.
 inline void hll_raise(std::uint8_t* registers, unsigned precision, std::uint64_t hash) {
   const std::uint64_t index = hash >> (64 - precision);
   registers[index] = static_cast<std::uint8_t>(
       std::max<std::uint64_t>(registers[index], hll_rank(hash, precision)));
+}
+
+/// The same for a lone hash. It is inline, because a call would cost more than the work. It seldom
+/// stores, since a store whose address comes late can hold up the caller's loads.
+inline void hll_raise_one(std::uint8_t* registers, unsigned precision, std::uint64_t hash) {
+  const std::uint64_t index = hash >> (64 - precision);
+  const std::uint64_t rank = hll_rank(hash, precision);
+  if (registers[index] < rank) [[unlikely]]
+    registers[index] = static_cast<std::uint8_t>(rank);
 }
 
 /// The same, beside other threads.
