@@ -8,6 +8,7 @@ option(SKETCHLINE_POSTGRES "Build the PostgreSQL extension (needs pg_config)" OF
 option(SKETCHLINE_TESTS "Build the tests" OFF)
 option(SKETCHLINE_FUZZERS "Build the tests' fuzz targets (needs Clang)" OFF)
 option(SKETCHLINE_BENCHMARKS "Build the benchmarks" OFF)
+option(SKETCHLINE_PRECOMPILE "Build faster, with precompiled headers" OFF)
 option(SKETCHLINE_WERROR "Treat compiler warnings as errors" OFF)
 set(SKETCHLINE_SANITIZE "" CACHE STRING "Sanitizers to build with, as for -fsanitize=")
 

@@ -27,3 +27,12 @@ if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(
     "$<$<CONFIG:Release>:-Wno-maybe-uninitialized;-Wno-restrict;-Wno-stringop-overread>")
 endif()
+
+# Most of a file's time goes on the standard library. The release build does without this, so it
+# still finds a missing include.
+function(precompile target)
+  if(SKETCHLINE_PRECOMPILE)
+    target_precompile_headers(${target} PRIVATE <algorithm> <array> <cmath> <filesystem> <functional>
+      <map> <memory> <memory_resource> <optional> <ranges> <span> <string> <variant> <vector> ${ARGN})
+  endif()
+endfunction()

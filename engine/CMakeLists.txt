@@ -53,6 +53,15 @@ add_library(sketchline
   src/distinct/distinct_counter.cc
   src/distinct/exa_log_log.cc
   src/distinct/hyper_log_log.cc
+  src/foreign/datasketches_hll.cc
+  src/foreign/exchange.cc
+  src/foreign/foreign_count.cc
+  src/foreign/hex.cc
+  src/foreign/parquet_bloom.cc
+  src/foreign/parquet_header.cc
+  src/foreign/postgres_hll.cc
+  src/foreign/redis_hll.cc
+  src/foreign/values.cc
   src/format/codec.cc
   src/format/files.cc
   src/format/in_place.cc
@@ -82,6 +91,7 @@ add_library(sketchline
   src/window/sliding_window.cc)
 ship_library(sketchline sketchline cxx.map sketchline-targets)
 target_compile_features(sketchline PUBLIC cxx_std_20)
+precompile(sketchline)
 target_include_directories(sketchline PUBLIC $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/kernels/include>)
 target_include_directories(sketchline SYSTEM PRIVATE ${xxHash_INCLUDE_DIR})
 target_link_libraries(sketchline PRIVATE hwy::hwy)

@@ -15,9 +15,13 @@ target_link_libraries(test_headers INTERFACE sketchline::sketchline)
 function(add_tests name label)
   add_executable(${name} ${ARGN})
   if(NOT DEFINED CMAKE_UNITY_BUILD)
-    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 6)
+    set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
+  else()
+    precompile(${name} <gmock/gmock.h> <random>)
   endif()
   target_link_libraries(${name} PRIVATE test_headers GTest::gmock GTest::gtest_main)
+  # The library keeps its own level, and the tests gain nothing from a higher one.
+  target_compile_options(${name} PRIVATE $<$<CONFIG:Release>:-O1>)
   gtest_discover_tests(${name} NO_PRETTY_VALUES DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
     PROPERTIES LABELS ${label} ENVIRONMENT RC_PARAMS=seed=1 TIMEOUT 600)
 endfunction()
@@ -46,6 +50,8 @@ add_tests(engine_tests engine
   engine/count_min_test.cc
   engine/distinct_test.cc
   engine/filters_test.cc
+  engine/foreign_files_test.cc
+  engine/foreign_test.cc
   engine/format_test.cc
   engine/grouped_test.cc
   engine/keys_test.cc
@@ -104,7 +110,8 @@ endif()
 add_subdirectory(fuzz)
 
 # The C++ in the docs, in the order that it stands there, as one program for each page.
-foreach(page README.md docs/auditing.md docs/embedding.md docs/filters-and-windows.md docs/guide.md)
+foreach(page README.md docs/auditing.md docs/embedding.md docs/filters-and-windows.md docs/guide.md
+    docs/other-systems.md)
   cmake_path(GET page STEM name)
   add_custom_command(OUTPUT ${name}_page.cc VERBATIM
     COMMAND awk -v out=${name}_page.cc -f ${CMAKE_CURRENT_SOURCE_DIR}/tools/page_to_program.awk

@@ -19,8 +19,9 @@ endforeach()
 add_executable(compare
   main.cc ours.cc race.cc race_bloom.cc race_count_min.cc race_filters.cc race_hll.cc
   race_interfaces.cc race_limits.cc race_merges.cc race_monitors.cc race_summaries.cc
-  race_threads.cc report.cc scenario.cc workload.cc)
+  race_parquet.cc race_threads.cc report.cc scenario.cc workload.cc)
 target_link_libraries(compare PRIVATE
   peers bench_support sketchline::parallel sketchline::sketchline_c CLI11::CLI11 z)
+precompile(compare <random> <regex>)
 # Arrow may need the newer C++ runtime that was installed with it.
 target_link_directories(compare PRIVATE ${SKETCHLINE_PEERS}/lib)

@@ -26,9 +26,9 @@ int run(int argc, char** argv) {
   track.backend = sketchline::Backend(backend);
   track.only = std::regex(only);
 
-  for (const auto race :
-       {race_bloom, race_count_min, race_hll, race_summaries, race_filters, race_windows,
-        race_merges, race_threads, race_concurrent, race_interfaces, race_monitors, race_limits})
+  for (const auto race : {race_bloom, race_count_min, race_hll, race_summaries, race_filters,
+                          race_windows, race_merges, race_threads, race_concurrent, race_interfaces,
+                          race_monitors, race_parquet, race_limits})
     race(track);
   write_report(track, output);
   return 0;

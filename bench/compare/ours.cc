@@ -27,7 +27,7 @@ Key single(const T& key) {
 
 template <class Concrete>
 struct Ours {
-  static constexpr bool is_filter = std::same_as<Concrete, BloomFilter>;
+  static constexpr bool is_filter = std::derived_from<Concrete, FilterOf<Concrete>>;
   static constexpr bool is_counter = std::same_as<Concrete, CountMin>;
 
   template <class T>
@@ -53,7 +53,7 @@ struct Ours {
       if constexpr (is_counter) sketch.estimate(view(keys, sketch.hasher()), out);
     }
     double distinct() const {
-      if constexpr (!is_counter) return sketch.estimate();
+      if constexpr (!is_counter) return sketch.bounds().estimate;
       return 0;
     }
 
@@ -73,6 +73,10 @@ std::unique_ptr<Contender> our_sketch(const Batch& sample, const CountMin::Optio
 
 std::unique_ptr<Contender> our_sketch(const Batch& sample, const HyperLogLog::Options& options) {
   return make_contender<Ours<HyperLogLog>::Library>(sample, options);
+}
+
+std::unique_ptr<Contender> our_sketch(const Batch& sample, const ParquetBloom::Options& options) {
+  return make_contender<Ours<ParquetBloom>::Library>(sample, options);
 }
 
 Keys keys_of(const Batch& batch, const Hasher& hasher) {

@@ -81,7 +81,7 @@ void enter_all(Race& race, const Contenders& contenders, std::size_t per_call,
                               .prepare = [=] { prepare(*contender); },
                               .run = [=] { use(*contender, keys_per_call); },
                               .bytes = contender->bytes(),
-                              .error = errors[i]});
+                              .error = errors.empty() ? std::nullopt : std::optional(errors[i])});
     };
     enter(per_call);
     if (i > 0 && per_call > 1 && contender->has_bulk_calls()) enter(1);

@@ -86,6 +86,7 @@ void race_threads(Track& track);
 void race_concurrent(Track& track);
 void race_interfaces(Track& track);
 void race_monitors(Track& track);
+void race_parquet(Track& track);
 void race_limits(Track& track);
 
 }  // namespace sketchline::bench

@@ -1,3 +1,6 @@
+#define XXH_INLINE_ALL
+#include <xxhash.h>
+
 #include <cstring>
 
 #include "reference/reference.h"
@@ -23,6 +26,10 @@ void fixed_width(const char* keys, std::size_t width, std::uint64_t seed,
   for (std::size_t i = 0; i < out.size(); ++i) out[i] = hash_bytes({keys + i * width, width}, seed);
 }
 
+void xxh64_words(Hashes words, std::size_t width, std::uint64_t* out) {
+  for (const std::uint64_t& word : words) *out++ = XXH64(&word, width, 0);
+}
+
 std::size_t choose(Hashes hashes, unsigned halvings, std::uint16_t* places) {
   std::size_t count = 0;
   for (std::size_t i = 0; i < hashes.size(); ++i) {
@@ -39,6 +46,7 @@ constexpr HashKernels hash_kernels{
                 numbers<std::uint32_t>, numbers<std::uint64_t>, numbers<float>, numbers<double>},
     .strings = strings,
     .fixed_width = fixed_width,
+    .xxh64_words = xxh64_words,
     .choose = choose,
 };
 

@@ -141,6 +141,33 @@ HWY_FLATTEN void fixed_width(const char* keys, std::size_t width, Word seed, std
   hash_if_within<0, SIZE_MAX>(keys, width, seed, out);
 }
 
+template <std::size_t Width>
+HWY_INLINE Words xxh64_vector(Words words) {
+  const WordsTag d;
+  const auto times = [d](Words some, Word prime) HWY_ATTR { return Mul(some, Set(d, prime)); };
+  const Words start = Set(d, XXH_PRIME64_5 + Width);
+  if constexpr (Width == 8) {
+    words = times(hn::RotateRight<64 - 31>(times(words, XXH_PRIME64_2)), XXH_PRIME64_1);
+    words = Add(times(hn::RotateRight<64 - 27>(Xor(start, words)), XXH_PRIME64_1),
+                Set(d, XXH_PRIME64_4));
+  } else {
+    words = Xor(start, times(words, XXH_PRIME64_1));
+    words = Add(times(hn::RotateRight<64 - 23>(words), XXH_PRIME64_2), Set(d, XXH_PRIME64_3));
+  }
+  return xor_shift<32>(
+      times(xor_shift<29>(times(xor_shift<33>(words), XXH_PRIME64_2)), XXH_PRIME64_3));
+}
+
+void xxh64_words(Hashes words, std::size_t width, Word* out) {
+  const WordsTag d;
+  std::size_t i = 0;
+  for (; i + hn::Lanes(d) <= words.size(); i += hn::Lanes(d)) {
+    const Words some = LoadU(d, &words[i]);
+    StoreU(width == 8 ? xxh64_vector<8>(some) : xxh64_vector<4>(some), d, out + i);
+  }
+  for (; i < words.size(); ++i) out[i] = XXH64(&words[i], width, 0);
+}
+
 constexpr std::size_t choice_run = 64;
 
 /// False only if none of a run is chosen. It needs no masks, which are slow to gather.
@@ -181,6 +208,7 @@ extern constexpr HashKernels hash_kernels{
                 numbers<std::uint32_t>, numbers<std::uint64_t>, numbers<float>, numbers<double>},
     .strings = strings,
     .fixed_width = fixed_width,
+    .xxh64_words = xxh64_words,
     .choose = choose,
 };
 

@@ -226,7 +226,7 @@ TEST(Audits, PassEveryKindWithGroupsWeightsAndSubsets) {
   Words small;
   for (std::size_t row = 0; row < keys.size(); ++row) small.push_back(row % 7);
   for (const Kind* kind : kinds()) {
-    if (kind->abilities.timed || kind->abilities.grouped) continue;
+    if (kind->plan == nullptr) continue;
     for (const std::uint64_t memory : {1 << 16, 1 << 30}) {
       const Weights weights = kind->abilities.weights ? small : Weights();
       for (const Recording::Rows& rows : {Recording::Rows{keys}, {keys, weights, small}}) {

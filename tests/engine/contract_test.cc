@@ -5,7 +5,7 @@
 #include "support/checks.h"
 #include "support/memory.h"
 #include "support/properties.h"
-#include "support/variants.h"
+#include "support/samples.h"
 
 namespace sketchline::test {
 namespace {
@@ -40,6 +40,8 @@ TEST(Registry, EveryKindIsUnderContract) {
   for (const Variant& variant : variants()) tested.insert(find_kind(variant.kind).name);
   // It takes no keys without groups, so it has tests of its own.
   tested.insert(Grouped::description.name);
+  // Nor do these take keys of every kind.
+  for (const Variant& variant : foreign_variants()) tested.insert(find_kind(variant.kind).name);
   EXPECT_EQ(tested.size(), kinds().size());
 }
 

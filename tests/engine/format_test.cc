@@ -62,7 +62,8 @@ TEST_P(Files, WithARightChecksumOverWrongFieldsAreRefusedOrUsable) {
       // A changed name may move its group.
       EXPECT_TRUE(sketch->to_bytes() == resealed(changed) || sketch.abilities().grouped)
           << "bit " << bit;
-      EXPECT_LT(memory.in_use, 64 * file.size());
+      // A few registers of a foreign counter stand for all, which are 2 MB at most.
+      EXPECT_LT(memory.in_use, 64 * file.size() + (sketch.abilities().foreign ? 2 << 20 : 0));
       if (auto* groups = sketch.get_if<Grouped>()) {
         groups->add(keys, keys);
       } else {

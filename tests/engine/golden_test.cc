@@ -48,6 +48,10 @@ const std::map<std::string, std::uint64_t> checksums{
     {"hll_dense", 0xBC8F776908F128A6},
     {"hll_small", 0x10EC4B865AE80AAD},
     {"hll_smallest", 0x4485315D13306659},
+    {"parquet", 0xCA02941B7D7C771A},
+    {"redis", 0xDB449B9F5DCC77CE},
+    {"datasketches", 0x7C96727BF365EA75},
+    {"postgres", 0xDCCE183B5EF38681},
 };
 
 class Golden : public testing::TestWithParam<Variant> {};

@@ -9,7 +9,7 @@ namespace {
 std::vector<std::string_view> plannable_kinds() {
   std::vector<std::string_view> names;
   for (const Kind* kind : kinds()) {
-    if (!kind->abilities.timed && !kind->abilities.grouped) names.push_back(kind->name);
+    if (kind->plan != nullptr) names.push_back(kind->name);
   }
   return names;
 }

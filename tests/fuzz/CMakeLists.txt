@@ -15,6 +15,7 @@ function(add_fuzzer name library)
 endfunction()
 
 add_fuzzer(loader_fuzzer test_headers loader)
+add_fuzzer(formats_fuzzer test_headers parquet-bloom redis-hll datasketches-hll postgres-hll)
 if(SKETCHLINE_FUZZERS)
   target_compile_options(sketchline PRIVATE -fsanitize=fuzzer-no-link)
 endif()

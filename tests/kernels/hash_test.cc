@@ -108,6 +108,20 @@ TEST(StringHashes, ReadNothingPastTheBytes) {
   }
 }
 
+TEST(ParquetHashes, AreTheSameOnEveryBackEnd) {
+  for (const std::size_t width : {4, 8}) {
+    Words words = distinct_keys(75);
+    for (std::uint64_t& word : words) word >>= 64 - 8 * width;
+    const auto hashed = [&](Backend backend) {
+      Words hashes(words.size());
+      backend->hash.xxh64_words(words, width, hashes.data());
+      return hashes;
+    };
+    for (const Backend backend : Backend::supported())
+      EXPECT_EQ(hashed(backend), hashed(Backend("reference")));
+  }
+}
+
 TEST(ChosenHashes, AreTheSameOnEveryBackEnd) {
   Words hashes = distinct_keys(kernels::max_chunk);
   hashes[70] = 0;

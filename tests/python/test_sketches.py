@@ -27,11 +27,16 @@ OPTIONS = {
     "window": {"of": sketchline.HyperLogLog, "length": 10},
     "rate-limiter": {"limit": 5, "length": 10, "traffic": 1000},
     "grouped": {"of": "hll"},
+    "parquet-bloom": {"value_type": "int32", "capacity": 1000},
+    "datasketches-hll": {"value_type": "int64"},
+    "postgres-hll": {"value_type": "int16", "seed": 5},
+    "redis-hll": {},
+    "hll": {"seed": 2**64 - 1},
 }
 
 
 def filled(kind, keys):
-    sketch = kind(**OPTIONS.get(kind.kind, {}), seed=2**64 - 1)
+    sketch = kind(**OPTIONS.get(kind.kind, {}))
     sketch.update(keys, **({"groups": keys} if kind is sketchline.Grouped else {}))
     return sketch
 
@@ -51,7 +56,7 @@ def test_every_kind_is_stored_copied_and_merged(kind, tmp_path):
         assert type(same) is kind
         assert same.to_bytes() == stored
     assert repr(sketch).startswith(f"<{kind.__name__} ")
-    assert "numbers" in repr(sketch)
+    assert re.search("holds (numbers|strings)", repr(sketch))
     if kind is sketchline.ScalableBloom:
         return
     both = sketch | filled(kind, range(100, 200))

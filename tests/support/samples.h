@@ -5,16 +5,29 @@
 
 namespace sketchline::test {
 
+inline std::vector<Variant> foreign_variants() {
+  const Value integers = std::string("int64");
+  return {
+      {"parquet", "parquet-bloom", {{"value_type", integers}, {"bytes", 96.0}}},
+      {"redis", "redis-hll", {}},
+      {"datasketches", "datasketches-hll", {{"value_type", integers}, {"precision", 9.0}}},
+      {"postgres", "postgres-hll", {{"value_type", integers}, {"precision", 8.0}}},
+  };
+}
+
 inline std::vector<Variant> stored_variants() {
   std::vector<Variant> all = variants();
   for (const std::string kind : {"hll", "ddsketch"})
     all.push_back({"grouped_" + kind, "grouped", {{"of", kind}}});
   all.push_back({"grouped_top_k", "grouped", {{"of", std::string("top-k")}}, false});
+  for (Variant& variant : foreign_variants()) all.push_back(std::move(variant));
   return all;
 }
 
 inline AnySketch sample_of(const Variant& variant, int rounds) {
-  AnySketch sketch = variant.make({}, 7);
+  AnySketch sketch = variant.make({}, variant.abilities().fixed_seed ? default_seed : 7);
+  for (int i = 0; sketch.abilities().foreign && i < rounds; ++i) sketch.add(i - 5);
+  if (sketch.abilities().foreign) return sketch;
   auto* const groups = sketch.get_if<Grouped>();
   const bool takes_strings = !(groups != nullptr ? groups->model() : sketch).abilities().quantiles;
   for (int i = 0; i < rounds; ++i) {

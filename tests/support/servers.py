@@ -1,4 +1,4 @@
-"""A PostgreSQL server on a private socket and a Spark cluster on loopback, each for one run."""
+"""PostgreSQL and Redis on private sockets, and a Spark cluster on loopback, each for one run."""
 
 import os
 import pwd
@@ -7,7 +7,7 @@ import subprocess
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
 from typing import TYPE_CHECKING
@@ -16,6 +16,14 @@ if TYPE_CHECKING:
     from pyspark.sql import SparkSession
 
 ROOT = Path(__file__).resolve().parents[2]
+
+
+def wait_until(ready: Callable[[], bool], what: str) -> None:
+    deadline = time.monotonic() + 120
+    while not ready():
+        if time.monotonic() > deadline:
+            raise TimeoutError(f"{what} did not start")
+        time.sleep(0.05)
 
 
 class SqlError(Exception):
@@ -79,6 +87,29 @@ def postgres(*settings: str) -> Iterator[Postgres]:
             raise SqlError(f"a backend crashed:\n{log[-3000:]}")
 
 
+class Redis:
+    def __init__(self, socket: Path) -> None:
+        self.socket = socket
+
+    def __call__(self, *words: str, last: bytes | None = None) -> bytes:
+        """What redis-cli prints. `last` is one more word."""
+        flags = ["-e", "-s", str(self.socket), *([] if last is None else ["-x"])]
+        return subprocess.check_output(["redis-cli", *flags, *words], input=last or b"")
+
+
+@contextmanager
+def redis() -> Iterator[Redis]:
+    with tempfile.TemporaryDirectory(prefix="sketchline-") as folder:
+        server = Redis(Path(folder) / "socket")
+        settings = ["--port", "0", "--unixsocket", "socket", "--save", "", "--logfile", "log"]
+        with subprocess.Popen(["redis-server", *settings], cwd=folder) as process:
+            try:
+                wait_until(server.socket.exists, "Redis")
+                yield server
+            finally:
+                process.terminate()
+
+
 @contextmanager
 def spark() -> Iterator["SparkSession"]:
     """Two executors, each a process of its own."""
@@ -103,12 +134,9 @@ def spark() -> Iterator["SparkSession"]:
             .getOrCreate()
         )
         try:
-            deadline = time.monotonic() + 120
             # The driver is listed too.
-            while session.sparkContext._jsc.sc().getExecutorMemoryStatus().size() < 3:
-                if time.monotonic() > deadline:
-                    raise TimeoutError("the two executors did not start")
-                time.sleep(0.2)
+            running = session.sparkContext._jsc.sc().getExecutorMemoryStatus
+            wait_until(lambda: running().size() == 3, "the two executors")
             yield session
         finally:
             session.stop()

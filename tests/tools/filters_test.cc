@@ -71,5 +71,28 @@ TEST_F(Filters, TheFlowMonitorFindsTheHeavyFlowsWithoutAllocating) {
   EXPECT_EQ(figure("cat report", "allocations_while_watching"), 0);
 }
 
+using OtherFormats = Shell;
+
+TEST_F(OtherFormats, AreBuiltExportedImportedAndAsked) {
+  const std::string build =
+      "sketchline build bloom --compatible parquet-bloom --value-type int32 --fpr 1e-4 ";
+  output("seq 5000 > keys; " + build + "keys -o filed; cat keys | " + build +
+         "-o piped; cmp filed piped");
+  output(
+      "sketchline export parquet-bloom filed -o bits; sketchline import parquet-bloom bits -o "
+      "unstated");
+  output("sketchline import parquet-bloom - --value-type int32 -o stated < bits");
+  EXPECT_EQ(output("printf '7\\n07\\n-7\\n' | sketchline query stated"), "1\t7\n1\t07\n0\t-7\n");
+  EXPECT_NEAR(json("sketchline info unstated").at("estimate"), 5000, 100);
+  EXPECT_COMPLAINT("sketchline query unstated keys", "without a value type");
+  EXPECT_COMPLAINT("sketchline export redis-hll stated -o bits",
+                   "build hll --compatible redis-hll");
+  EXPECT_COMPLAINT("sketchline import redis-hll bits -o stated", "HYLL");
+  EXPECT_COMPLAINT("sketchline import redis-hll . -o stated", "directory");
+  EXPECT_COMPLAINT("sketchline build bloom --compatible redis-hll -o stated", "a format for hll");
+  EXPECT_COMPLAINT("sketchline build hll --compatible postgres-hll -o stated",
+                   "needs the value type");
+}
+
 }  // namespace
 }  // namespace sketchline::test

@@ -32,12 +32,14 @@ target_include_directories(sketchline_readers PUBLIC .)
 target_link_libraries(sketchline_readers
   PUBLIC sketchline::sketchline fmt::fmt simdjson::simdjson TBB::tbb
   PRIVATE FastFloat::fast_float PkgConfig::pcap PkgConfig::zstd ZLIB::ZLIB)
+precompile(sketchline_readers <fmt/format.h>)
 
 add_executable(sketchline_cli
   allocator.cc
   commands/audit.cc
   commands/build.cc
   commands/dedup.cc
+  commands/exchange.cc
   commands/field_profile.cc
   commands/merge.cc
   commands/plan.cc
@@ -54,6 +56,7 @@ add_executable(sketchline_cli
   output/streams.cc
   output/table.cc
   output/views.cc)
+precompile(sketchline_cli <fmt/format.h>)
 set_target_properties(sketchline_cli PROPERTIES
   OUTPUT_NAME sketchline RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR})
 if(BUILD_SHARED_LIBS)

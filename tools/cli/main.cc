@@ -59,7 +59,7 @@ std::vector<Command> commands() {
        "Build a sketch of the keys and save it",
        "build bloom -f 1 access.log -o clients.bloom",
        build,
-       {add_kind, add_input, add_weight, add_groups, add_output, add_seed}},
+       {add_kind, add_compatible, add_input, add_weight, add_groups, add_output, add_seed}},
       {"query",
        "For each record, print the sketch's answer, a tab and the key",
        "query paths.cm wanted.txt",
@@ -91,6 +91,16 @@ std::vector<Command> commands() {
        "access.log",
        audit,
        {add_kind, add_input, add_weight, add_groups, add_seed, add_audit, add_json}},
+      {"import",
+       "Read a sketch of Redis, PostgreSQL, DataSketches or Parquet",
+       "import redis-hll visitors.bin -o visitors.hll",
+       import_command,
+       {add_import, add_output}},
+      {"export",
+       "Write a sketch for one of those systems",
+       "export postgres-hll visitors.hll --hex -o visitors.txt",
+       export_command,
+       {add_export}},
   };
 }
 

@@ -29,5 +29,8 @@ void add_invert(CLI::App& command, Settings& settings);
 void add_sketches(CLI::App& command, Settings& settings);
 void add_plan(CLI::App& command, Settings& settings);
 void add_audit(CLI::App& command, Settings& settings);
+void add_compatible(CLI::App& command, Settings& settings);
+void add_import(CLI::App& command, Settings& settings);
+void add_export(CLI::App& command, Settings& settings);
 
 }  // namespace sketchline::cli

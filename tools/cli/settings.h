@@ -43,6 +43,10 @@ struct Settings {
   std::vector<double> quantiles{0.5, 0.9, 0.99};
   PlanOptions plan;
   AuditOptions audit;
+  ImportOptions import;
+  /// A foreign format to build in, and whether to export as text.
+  std::string compatible;
+  bool hex = false;
 };
 
 }  // namespace sketchline::cli

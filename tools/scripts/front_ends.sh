@@ -8,6 +8,11 @@ ensure_python() {
     python-duckdb pyspark=4.1 pytest ruff mypy)/bin/python
 }
 
+# The same for the tests and benchmarks beside `datasketches`, which needs an older NumPy.
+ensure_datasketches() {
+  python=$(ensure_conda datasketches python=3.12 datasketches=5.2 pyarrow=25 pytest)/bin/python
+}
+
 # Builds the wheel, and puts what it installs on PYTHONPATH.
 stage_python() {
   ensure_packages "${core_packages[@]}" git

@@ -106,6 +106,7 @@ class BloomFilter final : public FilterOf<BloomFilter> {
  private:
   friend class ConcurrentBloomFilter;
   friend class CountingBloom;
+  friend class ParquetBloom;
   friend class ScalableBloom;
 
   BloomFilter(const Plan& plan, std::uint64_t seed, const Runtime& runtime);

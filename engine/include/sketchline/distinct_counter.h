@@ -43,6 +43,9 @@ class DistinctCounter : public SketchOf<Self> {
   bool dense() const noexcept { return dense_; }
   std::size_t size_bytes() const noexcept final { return table_.size(); }
 
+  /// For the library's own use, on a dense sketch that is no view.
+  std::span<const std::uint8_t> registers() const noexcept { return table_.as<std::uint8_t>(); }
+
  protected:
   DistinctCounter(int precision, bool dense, std::uint64_t seed, const Runtime& runtime);
   DistinctCounter(const DistinctCounter& other);

@@ -20,6 +20,7 @@ namespace sketchline {
 class Sketch;
 struct Plan;
 struct PlanOptions;
+struct ImportOptions;
 
 namespace detail {
 class Decoder;
@@ -70,7 +71,10 @@ struct Abilities {
   bool any_seed = false;  ///< It merges with sketches of other seeds.
   bool timed = false;  ///< Its own calls take times. Through `AnySketch`, keys arrive at its clock.
   bool wraps = false;  ///< It holds another kind, which takes the parameters that it does not know.
-  bool grouped = false;  ///< It is a `Grouped`, whose own calls take keys and give answers.
+  bool grouped = false;     ///< It is a `Grouped`, whose own calls take keys and give answers.
+  bool foreign = false;     ///< It hashes keys as another system does, and can be exported.
+  bool fixed_seed = false;  ///< It takes only the default seed.
+  bool numeric = false;     ///< It takes only numbers, though it does not measure them.
 };
 
 struct Kind {
@@ -87,6 +91,9 @@ struct Kind {
   std::unique_ptr<Sketch> (*create)(const Arguments&, std::uint64_t seed, const Runtime&);
   std::unique_ptr<Sketch> (*decode)(detail::Decoder&);
   Plan (*plan)(Arguments, const PlanOptions&) = nullptr;
+  /// Only for a foreign kind: its reader, and the kind of ours that does the same job.
+  std::unique_ptr<Sketch> (*import)(std::span<const std::byte>, const ImportOptions&) = nullptr;
+  const Kind* stands_for = nullptr;
 };
 
 std::span<const Kind* const> kinds() noexcept;

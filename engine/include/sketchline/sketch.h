@@ -122,7 +122,7 @@ class Sketch {
   void merge_sketch(const Sketch& other);
 
   /// For filters; see `FilterOf`.
-  void find_each(const Keys& keys, std::span<std::uint8_t> found) const;
+  virtual void find_each(const Keys& keys, std::span<std::uint8_t> found) const;
   void find_bits(const Keys& keys, std::span<std::uint8_t> bitmap) const;
   std::size_t find_rows(const Keys& keys, std::span<std::uint32_t> rows) const;
 
@@ -168,6 +168,8 @@ class Sketch {
   virtual Bounds bound_quantile(double q) const;
   virtual std::vector<KeyValue> list_sample() const;
   virtual std::uint64_t total_weight() const;
+  /// In the other system's format, for a foreign kind.
+  virtual std::vector<std::byte> exported() const { return {}; }
   virtual Health examine(double /*confidence*/) const { return {}; }
   virtual std::optional<std::uint64_t> sized_for() const noexcept { return {}; }
 

@@ -14,6 +14,7 @@
 #include "sketchline/dd_sketch.h"
 #include "sketchline/error.h"
 #include "sketchline/exa_log_log.h"
+#include "sketchline/foreign.h"
 #include "sketchline/grouped.h"
 #include "sketchline/hasher.h"
 #include "sketchline/health.h"

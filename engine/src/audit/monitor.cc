@@ -33,7 +33,7 @@ std::int64_t price_for(const AnySketch& sketch, std::optional<double> row_share)
 
 AnySketch checked(AnySketch sketch) {
   const Abilities can = sketch.abilities();
-  if (can.timed || can.grouped ||
+  if (can.timed || can.grouped || can.foreign ||
       !(can.membership || can.distinct || sketch.get_if<CountMin>() != nullptr)) {
     fail(ErrorCode::unsupported, "a monitor takes a filter, Count-Min or distinct counter, not ",
          sketch.kind().name);

@@ -166,11 +166,11 @@ struct Recording::State {
   KeyKinds kinds;
   std::uint64_t size = 0;
   std::uint64_t total = 0;
-  /// Set while rows are being kept, so it stays set if that fails halfway.
-  bool torn = false;
+  /// What stopped an add halfway.
+  std::exception_ptr failure;
 
   void require_whole() const {
-    if (torn) fail(ErrorCode::io, "the recording lost rows in an earlier failure");
+    if (failure) std::rethrow_exception(failure);
   }
 
   void keep(const Rows& rows, std::size_t first, std::size_t count, const Columns& given) {
@@ -214,10 +214,13 @@ void Recording::add(const Rows& rows) {
   detail::total_weight(rows.keys, given.weights ? rows.weights.data() : nullptr, ~state.total);
   state.columns = given;
   state.kinds |= rows.keys.kinds();
-  state.torn = true;
-  for (std::size_t first = 0; first < rows.keys.size(); first += kernels::max_chunk)
-    state.keep(rows, first, std::min(kernels::max_chunk, rows.keys.size() - first), given);
-  state.torn = false;
+  try {
+    for (std::size_t first = 0; first < rows.keys.size(); first += kernels::max_chunk)
+      state.keep(rows, first, std::min(kernels::max_chunk, rows.keys.size() - first), given);
+  } catch (...) {
+    state.failure = std::current_exception();
+    throw;
+  }
 }
 
 void Recording::replay(const std::function<bool(const Rows&)>& visit) const {

@@ -21,7 +21,7 @@ class Scale {
     const auto [least, most] = std::minmax_element(values.begin(), values.end());
     const double low = axis.base != 0 ? warp(*least) : std::min(*least, 0.0);
     const double span = warp(*most) > low ? warp(*most) - low : 1;
-    step_ = axis.base != 0 ? std::ceil(span / 6) : std::pow(10, std::floor(std::log10(span / 2)));
+    step_ = axis.base != 0 ? std::ceil(span / 5) : std::pow(10, std::floor(std::log10(span / 2)));
     if (axis.base == 0 && span / step_ > 6) step_ *= span / step_ > 12 ? 5 : 2;
     first_ = std::floor(low / step_ + 1e-9);
     last_ = std::max(std::ceil(warp(*most) / step_ - 1e-9), first_ + 1);

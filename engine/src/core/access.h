@@ -23,6 +23,7 @@ struct Access {
     return sketch.answer_key(key);
   }
   static void require_weights(const AnySketch& sketch) { sketch.require_weights(); }
+  static std::vector<std::byte> exported(const Sketch& sketch) { return sketch.exported(); }
   static void merge_part(Sketch& sketch, const Sketch& part) { sketch.merge_part(part); }
   static Sharing sharing(const Sketch& sketch) noexcept { return sketch.sharing(); }
 };

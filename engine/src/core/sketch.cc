@@ -12,6 +12,13 @@ void Sketch::clear() noexcept {
 }
 
 void Sketch::require_compatible(const Sketch& other) const {
+  if (&kind() != &other.kind() && (abilities().foreign || other.abilities().foreign)) {
+    const Kind& wanted = abilities().foreign ? kind() : other.kind();
+    fail(ErrorCode::incompatible, "cannot combine sketches of different kinds: ", kind().name,
+         " and ", other.kind().name, " hash their keys differently; build both as ",
+         wanted.class_name, ", or with: sketchline build ", wanted.stands_for->name,
+         " --compatible ", wanted.name);
+  }
   if (&kind() != &other.kind()) {
     fail(ErrorCode::incompatible, "cannot combine sketches of different kinds: ", kind().name,
          " and ", other.kind().name);

@@ -48,30 +48,35 @@ double bias_factor(double empty_share) {
   return full_variance - (full_variance - 0.5) * blend;
 }
 
-double estimate_dense(const kernels::HllSummary& summary, unsigned precision) {
-  const double registers = std::ldexp(1.0, static_cast<int>(precision));
+double sum_of(const decltype(kernels::HllSummary::octaves)& octaves, double sum) {
+  for (std::size_t octave = octaves.size(); octave-- != 0;)
+    sum += std::ldexp(static_cast<double>(octaves[octave]), -static_cast<int>(8 * octave + 7));
+  return sum;
+}
+
+double corrected_sum(const kernels::HllSummary& summary, double registers, unsigned top) {
   const double empty = static_cast<double>(summary.empty) / registers;
   const double saturated = static_cast<double>(summary.saturated) / registers;
-  if (empty == 1) return 0;
-  if (saturated == 1) return hash_count;
-
-  const unsigned top = kernels::hll_max_rank(precision);
+  if (empty == 1) return INFINITY;
   auto octaves = summary.octaves;
   octaves[0] -= summary.empty * 128;
   octaves[top / 8] -= summary.saturated * (128U >> (top % 8));
-  double sum = registers * std::ldexp(tau(1 - saturated), 1 - static_cast<int>(top));
-  for (std::size_t octave = octaves.size(); octave-- != 0;) {
-    sum += std::ldexp(static_cast<double>(octaves[octave]), -static_cast<int>(8 * octave + 7));
-  }
-  sum += registers * sigma(empty);
+  return sum_of(octaves, registers * std::ldexp(tau(1 - saturated), 1 - static_cast<int>(top))) +
+         registers * sigma(empty);
+}
+
+Reading reading_of(const kernels::HllSummary& summary, unsigned precision, unsigned top) {
+  const double registers = std::ldexp(1.0, static_cast<int>(precision));
+  const double used = registers - static_cast<double>(summary.empty);
+  const double sum = corrected_sum(summary, registers, top);
+  if (sum == 0) return {hash_count, used};
   const double estimate =
-      registers * (registers - bias_factor(empty)) / (2 * std::numbers::ln2 * sum);
-  return std::clamp(estimate, registers * (1 - empty), hash_count);
+      registers * (registers - bias_factor(1 - used / registers)) / (2 * std::numbers::ln2 * sum);
+  return {std::clamp(estimate, used, hash_count), used};
 }
 
 Reading reading_of(const kernels::HllSummary& summary, unsigned precision) {
-  return {estimate_dense(summary, precision),
-          static_cast<double>((std::uint64_t{1} << precision) - summary.empty)};
+  return reading_of(summary, precision, kernels::hll_max_rank(precision));
 }
 
 /// Spreads each six bytes of a file over eight registers.
@@ -106,6 +111,18 @@ Reading read_in_pieces(Backend backend, unsigned precision, const void* source, 
 
 Reading read_stored(Backend backend, unsigned precision, const std::byte* state) {
   return read_in_pieces(backend, precision, state, unpack);
+}
+
+Sums sums_of(const HyperLogLog& counter, unsigned top) {
+  const auto ranks = counter.registers();
+  const auto precision = static_cast<unsigned>(counter.precision());
+  const auto registers = static_cast<double>(ranks.size());
+  kernels::HllSummary summary = counter.backend()->hll.summarise(ranks, precision);
+  summary.saturated =
+      static_cast<decltype(summary.saturated)>(std::count(ranks.begin(), ranks.end(), top));
+  return {sum_of(summary.octaves, 0), corrected_sum(summary, registers, top),
+          static_cast<double>(summary.empty), static_cast<double>(summary.saturated) / registers,
+          reading_of(summary, precision, top)};
 }
 
 using Hll = Registers<HyperLogLog>;

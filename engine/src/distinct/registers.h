@@ -58,4 +58,15 @@ Reading read_in_pieces(Backend backend, unsigned precision, const void* source, 
 /// The same for the state in a file.
 Reading read_stored(Backend backend, unsigned precision, const std::byte* state);
 
+/// What other systems' estimators need of a dense sketch whose ranks stop at `top`.
+struct Sums {
+  /// Of 2^-rank over the registers, and the same with Ertl's terms for those that are cut off.
+  double plain;
+  double corrected;
+  double empty;
+  double saturated_share;
+  Reading reading;
+};
+Sums sums_of(const HyperLogLog& counter, unsigned top);
+
 }  // namespace sketchline::distinct

@@ -119,7 +119,7 @@ Decoder::Decoder(std::span<const std::byte> file, const Runtime& runtime, Openin
 std::unique_ptr<Sketch> Decoder::sketch() {
   std::unique_ptr<Sketch> sketch = kind_->decode(*this);
   require_sound(sketch->seed() == seed_, "it has a seed, but its kind has none");
-  sketch->record(key_kinds_);
+  sketch->key_kinds_ = key_kinds_;
   return sketch;
 }
 

@@ -28,7 +28,7 @@ constexpr std::size_t min_run = 12;
 /// A list counts the repeats of a key, so they must act as a weight does, or not at all.
 constexpr bool fits_in_group(Abilities inner) {
   return (inner.distinct || inner.top || inner.quantiles) && !inner.membership && !inner.timed &&
-         !inner.grouped;
+         !inner.grouped && !inner.foreign;
 }
 
 const Sketch& checked_model(const Sketch& model) {

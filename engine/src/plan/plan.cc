@@ -61,6 +61,9 @@ Plan within_budget(const Kind& kind, Arguments arguments, PlanOptions options) {
 }
 
 void validate(const Kind& kind, const Arguments& arguments, const PlanOptions& options) {
+  if (kind.abilities.foreign)
+    fail(ErrorCode::unsupported, kind.name, " has one fixed hash: plan or audit ",
+         kind.stands_for->name, ", which errs alike");
   if (kind.plan == nullptr) {
     fail(ErrorCode::unsupported, kind.name,
          " holds other sketches: plan or audit one of those, for the keys that it will get");

@@ -48,7 +48,8 @@ void AnySketch::require_held(KeyKinds asked) const {
   const KeyKinds held = sketch_->key_kinds();
   KeyKinds either = held;
   either |= asked;
-  if (held.any() && either != held) {
+  // A foreign kind converts the keys, or refuses them itself.
+  if (held.any() && either != held && !abilities().foreign) {
     fail(ErrorCode::incompatible, "the sketch holds only ", to_string(held),
          ", but was asked about ", to_string(asked));
   }

@@ -7,11 +7,24 @@ namespace sketchline {
 
 std::span<const Kind* const> kinds() noexcept {
   static constexpr std::array registry{
-      &BloomFilter::description,   &CountMin::description,      &HyperLogLog::description,
-      &ExaLogLog::description,     &TopK::description,          &DDSketch::description,
-      &TDigest::description,       &Reservoir::description,     &CuckooFilter::description,
-      &CountingBloom::description, &ScalableBloom::description, &SlidingWindow::description,
-      &RateLimiter::description,   &Grouped::description,
+      &BloomFilter::description,
+      &CountMin::description,
+      &HyperLogLog::description,
+      &ExaLogLog::description,
+      &TopK::description,
+      &DDSketch::description,
+      &TDigest::description,
+      &Reservoir::description,
+      &CuckooFilter::description,
+      &CountingBloom::description,
+      &ScalableBloom::description,
+      &SlidingWindow::description,
+      &RateLimiter::description,
+      &Grouped::description,
+      &ParquetBloom::description,
+      &RedisHll::description,
+      &DataSketchesHll::description,
+      &PostgresHll::description,
   };
   return registry;
 }

@@ -29,7 +29,7 @@ constexpr std::size_t pane_count(Time length, Time step) {
 
 /// Merging its panes must always succeed, and a cuckoo filter's may be full.
 constexpr bool fits_in_window(Abilities inner) {
-  return inner.merge && !inner.stores_repeats && !inner.timed && !inner.grouped;
+  return inner.merge && !inner.stores_repeats && !inner.timed && !inner.grouped && !inner.foreign;
 }
 
 const Sketch& checked_model(const Sketch& model) {

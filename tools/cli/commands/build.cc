@@ -44,7 +44,9 @@ void fill(AnySketch& sketch, const Settings& settings, bool quiet) {
   require_capacity(sketch, counter.bounds(near_certainty));
 }
 
-AnySketch count_and_fill(const Settings& settings) {
+AnySketch count_and_fill(Settings settings) {
+  const Abilities abilities = create(settings, 1).abilities();
+  settings.reading.suit(abilities);
   HyperLogLog counter = key_counter(settings);
   const auto sized = [&] {
     return create(settings, static_cast<std::uint64_t>(
@@ -57,7 +59,8 @@ AnySketch count_and_fill(const Settings& settings) {
     return sketch;
   }
 
-  // A pipe cannot be read twice, so its hashes are kept.
+  // A pipe cannot be read twice, so its hashes are kept, or its keys for a sketch with another
+  // hash.
   Recording recording;
   std::mutex recording_lock;
   Ingestor counting({counter}, parallel_options(settings));
@@ -72,7 +75,8 @@ AnySketch count_and_fill(const Settings& settings) {
       if (!keys.is_null(row)) hashes[kept++] = hashes[row];
     }
     const std::scoped_lock lock(recording_lock);
-    recording.add({counter.hasher().adopt({hashes.data(), kept}, keys.kinds())});
+    recording.add(
+        {abilities.foreign ? keys : counter.hasher().adopt({hashes.data(), kept}, keys.kinds())});
   };
   scan(settings, {.handle = keep});
   counting.flush();
@@ -140,7 +144,14 @@ std::optional<AnySketch> create_if_sized(const Settings& settings) {
 
 }  // namespace
 
-void build(const Settings& settings) {
+void build(const Settings& asked) {
+  Settings settings = asked;
+  if (!asked.compatible.empty()) {
+    const Kind& format = sketchline::find_format(asked.compatible);
+    if (format.stands_for != &find_kind(asked.kind))
+      fail("{} is a format for {}, not {}", format.name, format.stands_for->name, asked.kind);
+    settings.kind = format.name;
+  }
   const Abilities& abilities = find_kind(settings.kind).abilities;
   if (abilities.timed)
     fail("{} needs the time of each key, so only a program can build it", settings.kind);

@@ -14,6 +14,8 @@ namespace {
 /// Reads the records as the kind of key that the sketch holds, so that 42 cannot miss "42".
 KeyType key_type_for(const AnySketch& sketch, const Settings& settings) {
   if (settings.reading.type) return *settings.reading.type;
+  if (sketch.abilities().foreign)
+    return sketch.abilities().numeric ? KeyType::number : KeyType::text;
   const KeyKinds held = sketch->key_kinds();
   if (held.numbers && held.strings) {
     fail("{} holds both numbers and text; say which to look up with --type", settings.sketch);

@@ -60,9 +60,10 @@ struct Reading {
   std::string time_format;
   Backend backend;
 
-  /// A sketch of quantiles takes values.
+  /// Reads the keys as the sketch takes them, unless the user said how.
   void suit(const Abilities& sketch) {
     if (sketch.quantiles && type != KeyType::text) type = KeyType::value;
+    if (sketch.numeric && !type) type = KeyType::number;
   }
 
   bool every_field() const { return profile && key.empty(); }

@@ -19,6 +19,10 @@ class _ArrowStream(Protocol):
 _Key: TypeAlias = int | float | str | bytes | np.number[Any] | None
 _Keys: TypeAlias = Iterable[_Key] | _ArrowArray | _ArrowStream
 _Layout: TypeAlias = Literal["automatic", "blocked", "classic"]
+_Format: TypeAlias = Literal["parquet-bloom", "redis-hll", "datasketches-hll", "postgres-hll"]
+_ValueType: TypeAlias = Literal[
+    "boolean", "int16", "int32", "int64", "float32", "float64", "text", "bytes", "utf16le", "hash"
+]
 _Option: TypeAlias = int | float | str | bool | None
 
 __version__: str
@@ -26,6 +30,14 @@ __version__: str
 class Error(ValueError): ...
 
 def load(path: str | PathLike[str]) -> Sketch: ...
+def import_sketch(
+    format: _Format,
+    data: bytes | bytearray | memoryview | str,
+    *,
+    value_type: _ValueType | None = None,
+    seed: int | None = None,
+) -> Any: ...
+def export_sketch(format: _Format, sketch: Sketch) -> bytes: ...
 def _decode(data: bytes | bytearray | memoryview) -> Sketch: ...
 
 class Sketch:
@@ -182,3 +194,31 @@ class Grouped(Sketch):
     def __init__(self, *, of: type[Sketch] | str, seed: int = 0, **options: _Option) -> None: ...
     def update(self, keys: _Keys, weights: _Keys | None = None, *, groups: _Keys) -> None: ...
     def groups(self) -> dict[int | float | str | bytes, Sketch]: ...
+
+class ParquetBloom(_Filter, _Distinct):
+    def __init__(
+        self,
+        *,
+        value_type: _ValueType,
+        capacity: int | None = None,
+        fpr: float | None = None,
+        bytes: int | None = None,
+    ) -> None: ...
+
+class RedisHll(_Distinct):
+    def __init__(self) -> None: ...
+
+class DataSketchesHll(_Distinct):
+    def __init__(self, *, value_type: _ValueType, precision: int = 12) -> None: ...
+
+class PostgresHll(_Distinct):
+    def __init__(
+        self,
+        *,
+        value_type: _ValueType,
+        precision: int = 11,
+        regwidth: int = 5,
+        expthresh: int = -1,
+        sparseon: Literal[0, 1] = 1,
+        seed: int = 0,
+    ) -> None: ...

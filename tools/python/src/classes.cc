@@ -52,6 +52,7 @@ std::string doc_of(const Kind& kind) {
   doc += doc.ends_with('?') ? "\n\nKeyword options:\n" : ".\n\nKeyword options:\n";
   for (const Parameter& parameter : kind.parameters)
     doc.append("    ").append(parameter.name).append(": ").append(parameter.help).append("\n");
+  if (kind.abilities.fixed_seed) return doc;
   return doc + "    seed: only sketches with one seed can merge (default 0)\n";
 }
 

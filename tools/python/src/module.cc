@@ -1,5 +1,6 @@
 // The module, and the methods that every sketch has.
 #include <nanobind/stl/filesystem.h>
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
 #include <nanobind/stl/variant.h>
@@ -64,11 +65,20 @@ nb::bytes to_bytes(const SharedSketch& shared) {
   return nb::bytes(bytes.data(), bytes.size());
 }
 
-nb::object from_bytes(nb::handle data) {
-  // Bytes cannot change while they are read without the GIL.
-  const auto bytes = nb::steal<nb::bytes>(PyBytes_FromObject(data.ptr()));
+/// Bytes cannot change while they are read without the GIL.
+nb::bytes frozen(nb::handle data) {
+  auto bytes = nb::steal<nb::bytes>(PyBytes_FromObject(data.ptr()));
   if (!bytes.is_valid()) throw nb::python_error();
-  const std::span view(static_cast<const std::byte*>(bytes.data()), bytes.size());
+  return bytes;
+}
+
+std::span<const std::byte> span_of(const nb::bytes& bytes) {
+  return {static_cast<const std::byte*>(bytes.data()), bytes.size()};
+}
+
+nb::object from_bytes(nb::handle data) {
+  const nb::bytes bytes = frozen(data);
+  const auto view = span_of(bytes);
   return object_of([view] {
     const nb::gil_scoped_release release;
     return AnySketch::from_bytes(view);
@@ -163,6 +173,29 @@ void define_storage(nb::module_& module, nb::class_<SharedSketch>& base) {
       });
 }
 
+nb::object import_bytes(std::string_view format, nb::handle data,
+                        const std::optional<std::string>& value_type,
+                        std::optional<std::uint64_t> seed) {
+  const nb::bytes bytes =
+      PyUnicode_Check(data.ptr()) ? nb::bytes(data.attr("encode")()) : frozen(data);
+  return object_of(import_sketch(format, span_of(bytes),
+                                 {value_type_named(value_type.value_or("unstated")), seed}));
+}
+
+void define_exchange(nb::module_& module) {
+  module.def("import_sketch", import_bytes, "format"_a, "data"_a, nb::kw_only(),
+             "value_type"_a = nb::none(), "seed"_a = nb::none(),
+             "Reads another system's sketch. It takes keys only if their value type is stated.");
+  module.def(
+      "export_sketch",
+      [](std::string_view format, const SharedSketch& shared) {
+        const auto bytes =
+            shared.read([&](const AnySketch& sketch) { return export_sketch(format, *sketch); });
+        return nb::bytes(bytes.data(), bytes.size());
+      },
+      "format"_a, "sketch"_a, "The bytes that the other system reads.");
+}
+
 void define_module(nb::module_& module) {
   nb::set_leak_warnings(false);
   nb::register_exception_translator(translate);
@@ -185,6 +218,7 @@ void define_module(nb::module_& module) {
   define_adds();
   define_merges(base);
   define_storage(module, base);
+  define_exchange(module);
   define_single_key_methods();
   define_answers();
 }

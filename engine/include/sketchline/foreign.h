@@ -1,0 +1,191 @@
+// Sketches that other systems can read: our own filter and counter, behind their hashes.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <filesystem>
+#include <optional>
+#include <span>
+#include <string_view>
+#include <vector>
+
+#include "sketchline/any_sketch.h"
+#include "sketchline/bloom_filter.h"
+#include "sketchline/detail/foreign_count.h"
+#include "sketchline/value_type.h"
+
+namespace sketchline {
+
+/// What the other system's bytes do not record. Without it an import can be counted and exported,
+/// but takes no keys, and merges only with others that lack it.
+struct ImportOptions {
+  ValueType value_type = ValueType::unstated;
+  /// For `postgres-hll`, which needs it beside a value type. It is 0 unless `hll_hash_*` got one.
+  std::optional<std::uint64_t> seed = {};
+  Runtime runtime = {};
+};
+
+/// One of the four kinds below, by its name. Throws an error that lists them if there is none.
+const Kind& find_format(std::string_view name);
+
+/// Throws, with the cause, if the bytes are cut short or do not agree with themselves.
+AnySketch import_sketch(std::string_view format, std::span<const std::byte> bytes,
+                        const ImportOptions& options = {});
+
+/// Throws, and says how to build the right sketch, unless this one is of that format.
+std::vector<std::byte> export_sketch(std::string_view format, const Sketch& sketch);
+/// Replaces the file atomically. With `as_hex`, it holds `\x` and digits, as SQL has bytes.
+void export_file(std::string_view format, const Sketch& sketch, const std::filesystem::path& path,
+                 bool as_hex = false);
+
+/// The split-block filter of a Parquet column chunk.
+///
+/// In all four classes a key is converted to the value type, or refused. A batch keeps the keys
+/// before a refused one, or most of them. `merge` needs the same value type and parameters.
+class ParquetBloom final : public FilterOf<ParquetBloom> {
+ public:
+  /// Give `capacity`, or else `bytes`.
+  struct Options {
+    /// The column's physical type: `int32`, `int64`, `float32`, `float64` or `bytes`.
+    ValueType value_type = ValueType::unstated;
+    /// These give a power of two of bytes, up to 128 MB, which every reader takes.
+    std::optional<std::uint64_t> capacity = {};
+    std::optional<double> fpr = {};
+    /// A multiple of 32.
+    std::optional<std::uint64_t> bytes = {};
+    Runtime runtime = {};
+  };
+
+  explicit ParquetBloom(const Options& options);
+
+  void add(const Key& key) { add(std::span(&key, 1)); }
+  void add(const Keys& keys) { add_batch(keys, nullptr); }
+
+  /// Zero is present if either of its signs is, and NaN, with its many patterns, always is.
+  bool contains(const Key& key) const;
+  using FilterOf::contains;
+
+  Bounds bounds(double confidence = default_confidence) const { return filter_.bounds(confidence); }
+  std::size_t size_bytes() const noexcept override { return filter_.size_bytes(); }
+  Abilities abilities() const noexcept override;
+
+  static const Kind description;
+
+ private:
+  ParquetBloom(ValueType type, BloomFilter filter);
+  static std::unique_ptr<Sketch> decode(detail::Decoder& in);
+  static std::unique_ptr<Sketch> import(std::span<const std::byte> bytes,
+                                        const ImportOptions& options);
+
+  std::vector<std::byte> exported() const override;
+  std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
+  void add_batch(const Keys& keys, const std::uint64_t* weights) override;
+  void find_each(const Keys& keys, std::span<std::uint8_t> found) const override;
+  void answer(const Keys& keys, std::span<std::uint64_t> answers) const override;
+  void merge_state(const Sketch& same_kind) override;
+  void clear_state() noexcept override { filter_.clear(); }
+  void encode(detail::Encoder& out) const override;
+  std::vector<Property> properties() const override;
+  Health examine(double confidence) const override { return filter_.examine(confidence); }
+  detail::Sharing sharing() const noexcept override;
+  Bounds distinct(double confidence) const override { return bounds(confidence); }
+  std::optional<std::uint64_t> sized_for() const noexcept override { return filter_.capacity(); }
+
+  template <class Answer>
+  void look_up(const Keys& keys, std::span<Answer> answers) const;
+
+  ValueType type_;
+  BloomFilter filter_;
+};
+
+/// What the three foreign HyperLogLogs have in common.
+template <class Self>
+class ForeignCounter : public SketchOf<Self> {
+ public:
+  void add(const Key& key) { add(std::span(&key, 1)); }
+  void add(const Keys& keys) { add_batch(keys, nullptr); }
+
+  /// For Redis and PostgreSQL, it is the figure that they give.
+  double estimate() const { return bounds().estimate; }
+  Bounds bounds(double confidence = default_confidence) const { return count_.bounds(confidence); }
+
+  std::size_t size_bytes() const noexcept final { return count_.size_bytes(); }
+  Abilities abilities() const noexcept final { return count_.abilities(); }
+
+  /// For the library's own use.
+  explicit ForeignCounter(detail::ForeignCount count)
+      : SketchOf<Self>(count.scheme().seed, count.backend()), count_(std::move(count)) {
+    this->record(count_.key_kinds());
+  }
+
+ private:
+  std::vector<std::byte> exported() const final { return count_.exported(); }
+  std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const final {
+    return std::make_unique<Self>(count_.empty_copy(memory));
+  }
+  void add_batch(const Keys& keys, const std::uint64_t* /*weights*/) final {
+    count_.add(keys, [this](KeyKinds kinds) { this->record(kinds); });
+  }
+  void merge_state(const Sketch& same_kind) final {
+    count_.merge(static_cast<const ForeignCounter&>(same_kind).count_);
+  }
+  void clear_state() noexcept final { count_.clear(); }
+  void encode(detail::Encoder& out) const final { count_.encode(out); }
+  std::vector<Property> properties() const final { return count_.properties(); }
+  detail::Sharing sharing() const noexcept final { return count_.sharing(); }
+  Bounds distinct(double confidence) const final { return bounds(confidence); }
+
+  detail::ForeignCount count_;
+};
+
+/// The string behind Redis's and Valkey's `PFADD`. Keys are bytes, and an integer is its digits.
+class RedisHll final : public ForeignCounter<RedisHll> {
+ public:
+  explicit RedisHll(const Runtime& runtime = {});
+  using ForeignCounter::ForeignCounter;
+
+  static const Kind description;
+};
+
+/// The HLL of Apache DataSketches, as in Spark and Druid. It ignores the empty string, as they do.
+/// `merge` accepts any precision, and leaves the lower.
+class DataSketchesHll final : public ForeignCounter<DataSketchesHll> {
+ public:
+  struct Options {
+    /// `int64` for any integers, `float64`, `bytes`, or `utf16le` for Druid's strings.
+    ValueType value_type = ValueType::unstated;
+    /// Their lgK, from 4 to 21.
+    std::uint64_t precision = 12;
+    Runtime runtime = {};
+  };
+
+  explicit DataSketchesHll(const Options& options);
+  using ForeignCounter::ForeignCounter;
+
+  static const Kind description;
+};
+
+/// A value of the postgresql-hll extension. The defaults are its own.
+class PostgresHll final : public ForeignCounter<PostgresHll> {
+ public:
+  struct Options {
+    /// That of the `hll_hash_*` function, with `bytes` for text. `hash` is its result itself.
+    ValueType value_type = ValueType::unstated;
+    /// Its log2m, from 4 to 21. The extension takes up to 17.
+    std::uint64_t precision = 11;
+    /// From 1 to 8. The extension counts rightly only up to 5.
+    std::uint64_t regwidth = 5;
+    /// -1 for automatic, 0, or a power of two up to 16384.
+    std::int64_t expthresh = -1;
+    bool sparseon = true;
+    std::uint64_t seed = 0;
+    Runtime runtime = {};
+  };
+
+  explicit PostgresHll(const Options& options);
+  using ForeignCounter::ForeignCounter;
+
+  static const Kind description;
+};
+
+}  // namespace sketchline

@@ -1,0 +1,42 @@
+// Importing and exporting by the name of a format.
+#include "core/access.h"
+#include "core/fail.h"
+#include "foreign/hex.h"
+#include "format/files.h"
+#include "sketchline/foreign.h"
+
+namespace sketchline {
+
+const Kind& find_format(std::string_view name) {
+  std::string names;
+  for (const Kind* kind : kinds()) {
+    if (!kind->abilities.foreign) continue;
+    if (kind->name == name) return *kind;
+    names.append(names.empty() ? "" : ", ").append(kind->name);
+  }
+  detail::fail(ErrorCode::invalid_argument, "there is no format '", name, "'; the formats are ",
+               names);
+}
+
+AnySketch import_sketch(std::string_view format, std::span<const std::byte> bytes,
+                        const ImportOptions& options) {
+  return detail::Access::own(find_format(format).import(bytes, options));
+}
+
+std::vector<std::byte> export_sketch(std::string_view format, const Sketch& sketch) {
+  const Kind& kind = find_format(format);
+  if (&kind == &sketch.kind()) return detail::Access::exported(sketch);
+  detail::fail(ErrorCode::incompatible, "a sketch of kind ", sketch.kind().name,
+               " cannot become a ", format,
+               ", which hashes its keys differently; build one from the keys, as ", kind.class_name,
+               " or with: sketchline build ", kind.stands_for->name, " --compatible ", format);
+}
+
+void export_file(std::string_view format, const Sketch& sketch, const std::filesystem::path& path,
+                 bool as_hex) {
+  const std::vector<std::byte> bytes = export_sketch(format, sketch);
+  as_hex ? detail::save_text(path, foreign::hex_of(bytes) + '\n')
+         : detail::save_text(path, detail::chars_of(bytes));
+}
+
+}  // namespace sketchline

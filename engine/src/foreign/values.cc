@@ -1,0 +1,254 @@
+#include "foreign/values.h"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+#include <cfloat>
+#include <cmath>
+#include <numeric>
+#include <string>
+
+#include "keys/chunks.h"
+#include "keys/rows.h"
+
+namespace sketchline {
+namespace {
+
+using detail::fail;
+using kernels::Number;
+using enum ValueType;
+
+constexpr std::array<std::string_view, 10> type_names{"unstated", "boolean", "int16",   "int32",
+                                                      "int64",    "float32", "float64", "bytes",
+                                                      "utf16le",  "hash"};
+constexpr std::array<std::uint8_t, type_names.size()> type_widths{0, 1, 2, 4, 8, 4, 8, 0, 0, 8};
+
+constexpr auto every_row = [] {
+  std::array<std::uint16_t, kernels::max_chunk> rows{};
+  std::iota(rows.begin(), rows.end(), 0);
+  return rows;
+}();
+
+std::size_t width_of(ValueType type) { return type_widths[static_cast<std::size_t>(type)]; }
+
+[[noreturn]] void refuse(const Key& key, ValueType type) {
+  const auto text = [](const auto& held) { return detail::text_of(held); };
+  fail(ErrorCode::invalid_argument,
+       key.is_number() ? "the number " + std::visit(text, key.value()) : "text",
+       " cannot be a key of a sketch whose value type is ", to_string(type));
+}
+
+/// The sign of a zero and the bits of a NaN are kept where the caller's array has them.
+template <ValueType Type, class T>
+[[gnu::always_inline]] inline std::uint64_t word_of(T value, bool takes_unsigned) {
+  if constexpr (Type == float64) {
+    return std::bit_cast<std::uint64_t>(static_cast<double>(value));
+  } else if constexpr (Type == float32) {
+    const auto real = static_cast<double>(value);
+    if (std::abs(real) > FLT_MAX && std::isfinite(real)) refuse(value, Type);
+    return std::bit_cast<std::uint32_t>(static_cast<float>(value));
+  } else {
+    constexpr std::uint64_t mask =
+        ~std::uint64_t{0} >> (64 - 8 * type_widths[static_cast<std::size_t>(Type)]);
+    const Number number = Number::of(value);
+    const std::uint64_t most = Type == boolean ? 1 : takes_unsigned ? mask : mask / 2;
+    const bool fits = number.domain == Number::Domain::natural
+                          ? number.bits <= most
+                          : number.domain == Number::Domain::negative && Type != boolean &&
+                                ~number.bits <= mask / 2;
+    if (!fits) refuse(value, Type);
+    return number.bits & mask;
+  }
+}
+
+template <ValueType Type>
+void convert_numbers(const Keys& keys, std::size_t first, std::span<const std::uint16_t> rows,
+                     bool takes_unsigned, std::uint64_t* out) {
+  if (keys.column().layout == detail::KeyColumn::Layout::numbers) {
+    return detail::with_numbers(keys.column(), [&](const auto* values) {
+      if (rows.data() != every_row.data()) {
+        for (const std::uint16_t row : rows)
+          *out++ = word_of<Type>(values[first + row], takes_unsigned);
+      } else if (takes_unsigned) {  // As a constant, it leaves most conversions nothing to check.
+        for (std::size_t i = 0; i < rows.size(); ++i)
+          out[i] = word_of<Type>(values[first + i], true);
+      } else {
+        for (std::size_t i = 0; i < rows.size(); ++i)
+          out[i] = word_of<Type>(values[first + i], false);
+      }
+    });
+  }
+  detail::Scratch<Key> all;
+  detail::read_keys(keys, first, {all.data(), rows.back() + std::size_t{1}});
+  for (const std::uint16_t row : rows) {
+    if (!all[row].is_number()) refuse(all[row], Type);
+    const Number number = all[row].number();
+    *out++ = number.domain == Number::Domain::natural ? word_of<Type>(number.bits, takes_unsigned)
+             : number.domain == Number::Domain::real
+                 ? word_of<Type>(number.as_double(), takes_unsigned)
+                 : word_of<Type>(static_cast<std::int64_t>(number.bits), takes_unsigned);
+  }
+}
+
+auto converter_to(ValueType type) {
+  switch (type) {
+    case boolean:
+      return convert_numbers<boolean>;
+    case int16:
+      return convert_numbers<int16>;
+    case int32:
+      return convert_numbers<int32>;
+    case float32:
+      return convert_numbers<float32>;
+    case float64:
+      return convert_numbers<float64>;
+    default:
+      return convert_numbers<int64>;
+  }
+}
+
+void append_utf16(std::string_view text, std::string& out) {
+  const auto put = [&out](std::uint32_t unit) {
+    out += {static_cast<char>(unit), static_cast<char>(unit >> 8)};
+  };
+  for (std::size_t at = 0; at < text.size();) {
+    const auto lead = static_cast<unsigned char>(text[at++]);
+    const int ones = std::countl_one(lead);
+    bool sound = ones != 1 && ones <= 4;
+    std::uint32_t point = lead & 0x7FU >> ones;
+    for (int more = 1; sound && more < ones; ++more, ++at) {
+      sound = at < text.size() && (text[at] & 0xC0) == 0x80;
+      if (sound) point = point << 6 | (text[at] & 0x3F);
+    }
+    constexpr std::array<std::uint32_t, 5> least{0, 0, 0x80, 0x800, 0x10000};
+    if (!sound || point < least[ones] || point > 0x10FFFF || point >> 11 == 0x1B)
+      fail(ErrorCode::invalid_argument, "a key is not UTF-8, so it has no form in UTF-16");
+    if (point >= 0x10000) put(0xD800 + ((point - 0x10000) >> 10));
+    put(point >= 0x10000 ? 0xDC00 + (point & 0x3FF) : point);
+  }
+}
+
+/// Returns how many texts it wrote. Those that had to be rewritten are in `storage`.
+std::size_t convert_texts(const Keys& keys, std::size_t first, std::span<const std::uint16_t> rows,
+                          ValueType type, const foreign::ValueRules& rules, std::string& storage,
+                          std::string_view* out) {
+  detail::Scratch<Key> all;
+  detail::read_keys(keys, first, {all.data(), rows.back() + std::size_t{1}});
+  detail::Scratch<std::size_t> ends;
+  const bool rewrites = type == utf16le ||
+                        keys.column().layout == detail::KeyColumn::Layout::mixed ||
+                        keys.column().kinds.numbers;
+  storage.clear();
+  std::size_t count = 0;
+  for (const std::uint16_t row : rows) {
+    const Key& key = all[row];
+    if (key.is_number()) {
+      const Number number = key.number();
+      if (!rules.writes_integers_out || number.domain == Number::Domain::real) refuse(key, type);
+      storage += number.domain == Number::Domain::natural
+                     ? std::to_string(number.bits)
+                     : std::to_string(static_cast<std::int64_t>(number.bits));
+    } else if (rules.skips_empty && key.text().empty()) {
+      continue;
+    } else if (type == utf16le) {
+      append_utf16(key.text(), storage);
+    } else if (rewrites) {
+      storage += key.text();
+    } else {
+      out[count] = key.text();
+    }
+    ends[count++] = storage.size();
+  }
+  for (std::size_t i = 0, start = 0; rewrites && i < count; start = ends[i++])
+    out[i] = std::string_view(storage).substr(start, ends[i] - start);
+  return count;
+}
+
+}  // namespace
+
+ValueType value_type_named(std::string_view name) {
+  if (name == "text" || name == "utf8") return bytes;
+  const auto* const found = std::find(type_names.begin(), type_names.end(), name);
+  if (found != type_names.end()) return static_cast<ValueType>(found - type_names.begin());
+  fail(ErrorCode::invalid_argument, "there is no value type '", name, "'; it says ",
+       foreign::value_type_parameter.help);
+}
+
+std::string_view to_string(ValueType type) noexcept {
+  return type_names[static_cast<std::size_t>(type)];
+}
+
+namespace foreign {
+
+ValueType value_type_argument(const Arguments& arguments) {
+  const auto found = arguments.find(value_type_parameter.name);
+  if (found == arguments.end()) return unstated;
+  const auto* const word = std::get_if<std::string>(&found->second);
+  return value_type_named(word != nullptr ? *word : "");
+}
+
+ValueType ValueRules::checked(ValueType type, bool may_be_unstated) const {
+  if (type == unstated && types.size() == 1) return types[0];
+  if ((type == unstated && may_be_unstated) ||
+      std::find(types.begin(), types.end(), type) != types.end())
+    return type;
+  std::string names;
+  for (const ValueType known : types)
+    names.append(names.empty() ? "" : ", ").append(known == bytes ? "text" : to_string(known));
+  fail(ErrorCode::invalid_argument, format,
+       " needs the value type that the other system hashes, which is one of: ", names);
+}
+
+void ValueRules::require_same(ValueType own, ValueType other) const {
+  if (own == other) return;
+  fail(ErrorCode::incompatible, "cannot combine sketches of the value types ", to_string(own),
+       " and ", to_string(other), ", which hash one key differently; import and build both as ",
+       format, " with the same value type");
+}
+
+void for_each_values(const Keys& keys, ValueType type, const ValueRules& rules,
+                     const std::function<void(const Values&)>& use) {
+  if (type == unstated) {
+    fail(ErrorCode::unsupported,
+         "this sketch was imported without a value type, so keys cannot be hashed for it; "
+         "import the ",
+         rules.format, " again with one");
+  }
+  detail::require_originals(keys);
+  if (keys.column().kinds.hashes)
+    fail(ErrorCode::unsupported, rules.format, " needs the keys themselves, not their hashes");
+  detail::Scratch<std::uint16_t> present;
+  detail::Scratch<std::uint64_t> words;
+  detail::Scratch<std::string_view> texts;
+  std::string storage;
+  const std::size_t step = detail::chunk_size_for(0);
+  for (std::size_t first = 0; first < keys.size(); first += step) {
+    std::span<const std::uint16_t> rows =
+        std::span(every_row).first(std::min(step, keys.size() - first));
+    if (keys.column().validity != nullptr) {
+      const auto has_key = [&](std::uint16_t row) { return !keys.is_null(first + row); };
+      rows = {present.data(), std::copy_if(rows.begin(), rows.end(), present.data(), has_key)};
+      if (rows.empty()) continue;
+    }
+    if (width_of(type) != 0) {
+      converter_to(type)(keys, first, rows, rules.takes_unsigned || type == hash, words.data());
+      use({{words.data(), rows.size()}, width_of(type), {}, first, rows.data()});
+    } else {
+      const std::size_t count =
+          convert_texts(keys, first, rows, type, rules, storage, texts.data());
+      use({{}, 0, {texts.data(), count}, first, rows.data()});
+    }
+  }
+}
+
+KeyKinds kinds_of(ValueType type) {
+  return {.numbers = type == unstated || width_of(type) != 0, .strings = width_of(type) == 0};
+}
+
+Abilities with_type(Abilities abilities, ValueType type) {
+  abilities.numeric = width_of(type) != 0;
+  return abilities;
+}
+
+}  // namespace foreign
+}  // namespace sketchline

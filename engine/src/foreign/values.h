@@ -1,0 +1,63 @@
+// From keys to the bytes that another system would hash.
+#pragma once
+
+#include <cstdint>
+#include <functional>
+#include <initializer_list>
+#include <span>
+#include <string_view>
+
+#include "core/fail.h"
+#include "sketchline/keys.h"
+#include "sketchline/kind.h"
+#include "sketchline/value_type.h"
+
+namespace sketchline::foreign {
+
+inline constexpr Parameter value_type_parameter{
+    "value_type", Parameter::Type::word,
+    "how keys are hashed: int16, int32, int64, float32, float64, text, utf16le, boolean or hash"};
+
+ValueType value_type_argument(const Arguments& arguments);
+
+struct ValueRules {
+  std::string_view format;
+  std::span<const ValueType> types;
+  /// An integer that fits only the unsigned type keeps its bits.
+  bool takes_unsigned = false;
+  bool writes_integers_out = false;
+  bool skips_empty = false;
+
+  /// Returns `type`, or throws unless the format has it.
+  ValueType checked(ValueType type, bool may_be_unstated = false) const;
+  void require_same(ValueType own, ValueType other) const;
+};
+
+/// Up to `kernels::max_chunk` keys. They are `words` of `width` bytes, or else `texts`.
+struct Values {
+  std::span<const std::uint64_t> words;
+  std::size_t width;
+  std::span<const std::string_view> texts;
+  /// Each one's row of the batch is `first` plus its place in `rows`.
+  std::size_t first;
+  const std::uint16_t* rows;
+
+  std::size_t size() const { return words.size() + texts.size(); }
+};
+
+/// Leaves out null keys, and throws at a chunk with one that cannot be converted.
+void for_each_values(const Keys& keys, ValueType type, const ValueRules& rules,
+                     const std::function<void(const Values&)>& use);
+
+/// An import of an unstated type may hold either.
+KeyKinds kinds_of(ValueType type);
+/// The abilities, with what follows from the type.
+Abilities with_type(Abilities abilities, ValueType type);
+
+/// Refuses another system's bytes, saying what is wrong with them, unless `condition` holds.
+template <class... Parts>
+void require_valid(bool condition, std::string_view format, const Parts&... fault) {
+  if (!condition) detail::fail(ErrorCode::damaged, "this is not a valid ", format, ": ", fault...);
+}
+
+}  // namespace sketchline::foreign
