@@ -16,8 +16,6 @@ function(add_tests name label)
   add_executable(${name} ${ARGN})
   if(NOT DEFINED CMAKE_UNITY_BUILD)
     set_target_properties(${name} PROPERTIES UNITY_BUILD ON UNITY_BUILD_BATCH_SIZE 8)
-  else()
-    precompile(${name} <gmock/gmock.h> <random>)
   endif()
   target_link_libraries(${name} PRIVATE test_headers GTest::gmock GTest::gtest_main)
   # The library keeps its own level, and the tests gain nothing from a higher one.

@@ -90,9 +90,10 @@ TEST(Audits, OfDistinctCountsAndQuantilesGiveTheExactErrors) {
   const auto distinct =
       static_cast<double>(std::set(skewed_keys().begin(), skewed_keys().end()).size());
   std::vector<double> errors;
-  for (std::uint64_t seed = 0; seed < 100; ++seed)
+  for (std::uint64_t seed = 0; seed < 100; ++seed) {
     errors.push_back(std::abs(
         filled<HyperLogLog>({.precision = 9, .seed = seed}, skewed_keys()).estimate() - distinct));
+  }
   expect_spread(audit_of("hll", {{"precision", 9.0}}).errors.absolute, errors);
 
   std::vector<double> values = bench::log_normal_values(20'000, 1);

@@ -56,9 +56,10 @@ TEST_P(Foreign, TruncationsAndTrailingBytesAreRefused) {
     Bytes bytes = exported(sample_of(GetParam(), keys));
     // Only the full form of postgresql-hll has a length that its header fixes.
     const bool has_length = GetParam().kind != "postgres-hll" || keys == 3000;
-    for (std::size_t size = has_length ? 0 : bytes.size() - 1; size < bytes.size(); ++size)
+    for (std::size_t size = has_length ? 0 : bytes.size() - 1; size < bytes.size(); ++size) {
       EXPECT_FAILS(damaged, "not a valid",
                    import_sketch(GetParam().kind, std::span(bytes).first(size)));
+    }
     bytes.push_back(std::byte{1});
     EXPECT_FAILS(damaged, "not a valid", import_sketch(GetParam().kind, bytes));
   }

@@ -70,7 +70,8 @@ def test_postgres(sql, size, value_type, function, convert, shape):
         keys = " UNION ALL ".join(
             f"SELECT generate_series({run.start}, {run.stop - 1}) n" for run in runs
         )
-        return f"(SELECT coalesce(hll_add_agg({function}{shape}), hll_empty({shape[2:]})) FROM ({keys}) keys)"
+        value = f"coalesce(hll_add_agg({function}{shape}), hll_empty({shape[2:]}))"
+        return f"(SELECT {value} FROM ({keys}) keys)"
 
     first, second, third = overlapping(size)
     ours = import_sketch(

@@ -23,7 +23,7 @@ struct Command {
   std::vector<void (*)(CLI::App&, Settings&)> options;
 };
 
-std::vector<Command> commands() {
+std::vector<Command> commands_on_keys() {
   return {
       {"distinct",
        "Estimate how many different keys there are",
@@ -70,6 +70,11 @@ std::vector<Command> commands() {
        "filter blocked.bloom -v -f 1 access.log",
        filter,
        {add_sketch, add_input, add_invert}},
+  };
+}
+
+std::vector<Command> commands_on_sketches() {
+  return {
       {"merge",
        "Combine saved sketches into one",
        "merge monday.hll tuesday.hll -o week.hll",
@@ -102,6 +107,12 @@ std::vector<Command> commands() {
        export_command,
        {add_export}},
   };
+}
+
+std::vector<Command> commands() {
+  std::vector<Command> all = commands_on_keys();
+  for (Command& command : commands_on_sketches()) all.push_back(std::move(command));
+  return all;
 }
 
 std::string version_text() {

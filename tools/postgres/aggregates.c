@@ -61,22 +61,26 @@ static bool has_same_options(FunctionCallInfo fcinfo, const Building* state) {
 static Building* start(FunctionCallInfo fcinfo) {
   if (PG_ARGISNULL(KIND))
     ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED), errmsg("the kind of sketch is null"));
-  const MemoryContext context = aggregate_context(fcinfo);
+  MemoryContext context = aggregate_context(fcinfo);
   /* Groups share one copy of these, which then stays in the cache. */
   Building* site = fcinfo->flinfo->fn_extra;
   const bool is_new = site == NULL || !has_same_options(fcinfo, site);
   if (is_new) {
-    const MemoryContext outer =
-        MemoryContextSwitchTo(site == NULL ? fcinfo->flinfo->fn_mcxt : context);
+    MemoryContext outer = MemoryContextSwitchTo(site == NULL ? fcinfo->flinfo->fn_mcxt : context);
     site = palloc(sizeof(Building));
-    *site = (Building){NULL, key_type(fcinfo, KEY), PG_GETARG_TEXT_P_COPY(KIND),
-                       is_given(fcinfo, OPTIONS) ? PG_GETARG_TEXT_P_COPY(OPTIONS) : NULL};
+    *site =
+        (Building){.key_type = key_type(fcinfo, KEY),
+                   .kind = PG_GETARG_TEXT_P_COPY(KIND),
+                   .options = is_given(fcinfo, OPTIONS) ? PG_GETARG_TEXT_P_COPY(OPTIONS) : NULL};
     MemoryContextSwitchTo(outer);
   }
   if (fcinfo->flinfo->fn_extra == NULL) fcinfo->flinfo->fn_extra = site;
 
   Building* const state = new_state(handle_create(context, site->kind, site->options));
-  *state = (Building){state->handle, site->key_type, site->kind, site->options};
+  *state = (Building){.handle = state->handle,
+                      .key_type = site->key_type,
+                      .kind = site->kind,
+                      .options = site->options};
   /* A kind that cannot merge would otherwise fail only in parallel plans. */
   if (is_new) check(sketchline_merge(state->handle->sketch, state->handle->sketch, &failure));
   return state;
@@ -106,22 +110,23 @@ Datum sketch_add_step(PG_FUNCTION_ARGS) {
 
 PG_FUNCTION_INFO_V1(sketch_merge_step);
 Datum sketch_merge_step(PG_FUNCTION_ARGS) {
-  const MemoryContext context = aggregate_context(fcinfo);
+  MemoryContext context = aggregate_context(fcinfo);
   Building* const state = state_of(fcinfo, 0);
   if (state == NULL) {
     if (PG_ARGISNULL(1)) PG_RETURN_NULL();
     PG_RETURN_POINTER(new_state(handle_load(context, PG_GETARG_DATUM(1))));
   }
-  if (!PG_ARGISNULL(1))
+  if (!PG_ARGISNULL(1)) {
     check(sketchline_merge(state->handle->sketch,
                            handle_load(CurrentMemoryContext, PG_GETARG_DATUM(1))->sketch,
                            &failure));
+  }
   PG_RETURN_POINTER(state);
 }
 
 PG_FUNCTION_INFO_V1(sketch_combine);
 Datum sketch_combine(PG_FUNCTION_ARGS) {
-  const MemoryContext context = aggregate_context(fcinfo);
+  MemoryContext context = aggregate_context(fcinfo);
   Building* const state = state_of(fcinfo, 0);
   Building* const other = state_of(fcinfo, 1);
   if (state == NULL) {

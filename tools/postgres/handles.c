@@ -51,6 +51,7 @@ static void* allocate(void* context, size_t size, size_t alignment) {
 }
 
 static void deallocate(void* context, void* data, size_t size, size_t alignment) {
+  (void)context, (void)size, (void)alignment;
   unsigned char* const bytes = data;
   pfree(bytes - bytes[-1]);
 }

@@ -35,15 +35,17 @@ static Identity identity_of(struct varlena* value) {
     return (Identity){1, (uint64)stored.va_rawsize,
                       (uint64)stored.va_toastrelid << 32 | stored.va_valueid};
   }
-  if (VARATT_IS_COMPRESSED(value))
+  if (VARATT_IS_COMPRESSED(value)) {
     return (Identity){2, VARSIZE(value),
                       hash_bytes_extended((const unsigned char*)value, (int)VARSIZE(value), 0)};
+  }
   /* A file ends in the checksum of all its bytes. */
   value = pg_detoast_datum_packed(value);
   Identity identity = {3, VARSIZE_ANY_EXHDR(value), 0};
-  if (identity.size >= sizeof identity.mark)
+  if (identity.size >= sizeof identity.mark) {
     memcpy(&identity.mark, VARDATA_ANY(value) + identity.size - sizeof identity.mark,
            sizeof identity.mark);
+  }
   return identity;
 }
 

@@ -71,6 +71,9 @@ class ParquetBloom final : public FilterOf<ParquetBloom> {
 
   static const Kind description;
 
+ protected:
+  void find_each(const Keys& keys, std::span<std::uint8_t> found) const override;
+
  private:
   ParquetBloom(ValueType type, BloomFilter filter);
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
@@ -80,7 +83,6 @@ class ParquetBloom final : public FilterOf<ParquetBloom> {
   std::vector<std::byte> exported() const override;
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
-  void find_each(const Keys& keys, std::span<std::uint8_t> found) const override;
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override;
   void merge_state(const Sketch& same_kind) override;
   void clear_state() noexcept override { filter_.clear(); }

@@ -70,8 +70,9 @@ struct Plan {
   std::optional<double> exact_bytes = {};
 };
 
-/// Allocates no sketch. Throws if the arguments conflict, or if no sketch meets them.
-Plan plan(std::string_view kind, const Arguments& arguments, const PlanOptions& options = {});
+/// For the kind with this name. Allocates no table. Throws if the arguments conflict, or if no
+/// sketch meets them.
+Plan plan(std::string_view name, const Arguments& arguments, const PlanOptions& options = {});
 
 /// Such as "--capacity 1000 --fpr 0.01".
 std::string to_string(const Arguments& arguments);

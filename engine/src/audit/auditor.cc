@@ -41,9 +41,10 @@ void validate(const Kind& kind, const AuditOptions& options) {
           " has no quantiles or ranks");
   require(!target.flips || options.threshold || is_filter, "a limit on flips needs a threshold");
   require(!options.threshold || std::isfinite(*options.threshold), "the threshold must be finite");
-  for (const auto& limit : {target.error, target.relative_error, target.rank_error})
+  for (const auto& limit : {target.error, target.relative_error, target.rank_error}) {
     require(limit.value_or(0) >= 0, "a limit on an error must be 0 or more, not ",
             limit.value_or(0));
+  }
   if (target.fpr) detail::require_probability("the limit on the rate", *target.fpr);
   require(target.coverage > 0 && target.coverage <= 1,
           "coverage must be above 0 and at most 1, not ", target.coverage);
@@ -227,7 +228,7 @@ std::uint64_t most_keys(const Oracle& oracle) {
 
 Auditor::Auditor(std::string_view kind, Arguments arguments, AuditOptions options)
     : kind_(&find_kind(kind)), arguments_(std::move(arguments)), options_(std::move(options)) {
-  AnySketch(kind, plan(kind, arguments_, {.keys = 1}).arguments);
+  const AnySketch trial(kind, plan(kind, arguments_, {.keys = 1}).arguments);
   validate(*kind_, options_);
 }
 

@@ -70,8 +70,6 @@ class Exam {
 
   Exam(const Oracle& oracle, bool may_group);
 
-  virtual void answer(AnySketch& sketch, const Guarantee& guarantee, const Page& page) const = 0;
-
   /// Adds a question about the whole stream, and about its group.
   void ask(const Question& question);
   void feed(AnySketch& sketch, const Recording::Rows& rows) const;
@@ -86,6 +84,8 @@ class Exam {
   std::vector<Ids> groups_;
 
  private:
+  virtual void answer(AnySketch& sketch, const Guarantee& guarantee, const Page& page) const = 0;
+
   bool per_group_;
 };
 

@@ -66,9 +66,10 @@ std::string draw(const Series& line, const Scale& x, const Scale& y, double lege
   const char* move = "M";
   for (const auto& [across, up] : line.points) {
     path += join(std::exchange(move, "L"), x(across), " ", y(up));
-    if (!line.dashed && line.points.size() <= 20)
+    if (!line.dashed && line.points.size() <= 20) {
       dots += join("<circle cx='", x(across), "' cy='", y(up), "' r='",
                    line.points.size() == 1 ? 6 : 3, "' fill='", colour, "'/>");
+    }
   }
   return join("<path d='", path, "' fill='none' stroke='", colour, "' stroke-width='2'",
               line.dashed ? " stroke-dasharray='5 4'" : "", "/>", dots, "\n",

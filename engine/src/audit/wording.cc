@@ -36,9 +36,10 @@ std::string about_rate(const Audit& audit, const Bounds& fpr) {
                : ".");
   const double keys = static_cast<double>(audit.checked_keys) / audit.checked_share;
   if (const auto capacity = audit.plan.guarantee.capacity;
-      capacity && keys > static_cast<double>(*capacity))
+      capacity && keys > static_cast<double>(*capacity)) {
     text += join(" It got ", number_text(keys), " different keys, at a capacity of ",
                  number_text(*capacity), ".");
+  }
   if (audit.errors.too_low != 0) text += " It had no room for some, which read as absent.";
   return text;
 }

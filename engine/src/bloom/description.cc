@@ -43,9 +43,10 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
 Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
   const bool is_study = arguments.contains("bits");
   const detail::FilterAim aim(arguments, options);
-  if (!is_study)
+  if (!is_study) {
     return bloom::describe(bloom::plan(options_of(aim.arguments)).shape, aim.arguments,
                            aim.guarantee());
+  }
   // With the bits given, the capacity says only for how many keys the rate is wanted.
   arguments.erase("capacity");
   const kernels::BloomShape shape = bloom::plan(options_of(arguments)).shape;

@@ -43,7 +43,7 @@ struct CounterFormat {
                   double confidence);
   void (*describe)(const Scheme&, std::vector<Property>&) = nullptr;
 
-  constexpr Abilities abilities() const {
+  constexpr Abilities abilities() const noexcept {
     return {.distinct = true, .foreign = true, .fixed_seed = !has_seed};
   }
 };

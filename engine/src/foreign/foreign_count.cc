@@ -62,9 +62,10 @@ ForeignCount ForeignCount::import(const CounterFormat& format, std::span<const s
   const unsigned rest = 64 - image.scheme.precision;
   std::vector<std::uint64_t> hashes;
   for (std::uint64_t index = 0; index < image.ranks.size(); ++index) {
-    if (const unsigned rank = image.ranks[index]; rank != 0)
+    if (const unsigned rank = image.ranks[index]; rank != 0) {
       hashes.push_back(counterpart(format, image.scheme, index) << rest |
                        (rank <= rest ? std::uint64_t{1} << (rank - 1) : 0));
+    }
   }
   add_own(*count.registers_, hashes.data(), hashes.size());
   return count;

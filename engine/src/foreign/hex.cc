@@ -9,9 +9,10 @@ namespace sketchline::foreign {
 std::string hex_of(std::span<const std::byte> bytes) {
   constexpr std::string_view digits = "0123456789abcdef";
   std::string text = "\\x";
-  for (const std::byte byte : bytes)
+  for (const std::byte byte : bytes) {
     text += {digits[std::to_integer<unsigned>(byte) / 16],
              digits[std::to_integer<unsigned>(byte) % 16]};
+  }
   return text;
 }
 
@@ -33,9 +34,10 @@ std::optional<std::vector<std::byte>> hex_within(std::string_view text, std::str
                                  ends.find(text[digits.size()]) != std::string_view::npos),
       format, "its digits are cut short or wrapped; print it with psql -At");
   std::vector<std::byte> bytes(digits.size() / 2);
-  for (std::size_t i = 0; i < bytes.size(); ++i)
+  for (std::size_t i = 0; i < bytes.size(); ++i) {
     std::from_chars(&digits[2 * i], &digits[2 * i] + 2, reinterpret_cast<unsigned char&>(bytes[i]),
                     16);
+  }
   return bytes;
 }
 

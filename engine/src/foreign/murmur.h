@@ -26,9 +26,10 @@ namespace sketchline::foreign {
   constexpr std::uint64_t multiplier = 0xC6A4A7935BD1E995;
   const auto stir = [](std::uint64_t word) { return word ^ word >> 47; };
   std::uint64_t hash = seed ^ text.size() * multiplier;
-  for (; text.size() >= 8; text.remove_prefix(8))
+  for (; text.size() >= 8; text.remove_prefix(8)) {
     hash = (hash ^ stir(kernels::load<std::uint64_t>(text.data(), 0) * multiplier) * multiplier) *
            multiplier;
+  }
   if (!text.empty()) hash = (hash ^ short_word(text.data(), text.size())) * multiplier;
   return stir(stir(hash) * multiplier);
 }

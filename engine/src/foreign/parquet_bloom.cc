@@ -37,9 +37,10 @@ BloomShape shape_of(std::uint64_t bytes) {
 
 BloomFilter::Plan plan_of(const ParquetBloom::Options& options) {
   if (options.bytes && !options.capacity && !options.fpr) return {shape_of(*options.bytes)};
-  if (options.bytes || options.capacity.value_or(0) == 0)
+  if (options.bytes || options.capacity.value_or(0) == 0) {
     fail(ErrorCode::invalid_argument,
          "a Parquet filter needs either a capacity, with an optional fpr, or bytes");
+  }
   const double fpr = options.fpr.value_or(detail::default_fpr);
   detail::require_probability("fpr", fpr);
   for (std::uint64_t bytes = block_bytes; bytes <= most_planned_bytes; bytes *= 2) {

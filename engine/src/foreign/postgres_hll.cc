@@ -33,9 +33,10 @@ std::size_t full_bytes(const Scheme& scheme) {
 }
 
 void hash(const Values& values, const Scheme& scheme, std::uint64_t* out) {
-  for (const std::uint64_t word : values.words)
+  for (const std::uint64_t word : values.words) {
     *out++ =
         scheme.type == ValueType::hash ? word : Murmur3::of(word, values.width, scheme.seed).first;
+  }
   for (const std::string_view text : values.texts) *out++ = Murmur3::of(text, scheme.seed).first;
 }
 
@@ -113,7 +114,7 @@ Image read_binary(Bytes bytes) {
   require_valid(bytes.size() >= header_bytes, name, "its header is cut short");
   const auto byte = [&](std::size_t i) { return std::to_integer<std::uint8_t>(bytes[i]); };
   const auto form = static_cast<Form>(byte(0) % 16);
-  require_valid(byte(0) / 16 == version && form <= full, name,
+  require_valid(byte(0) / 16U == version && form <= full, name,
                 "it starts neither with a byte from 0x11 to 0x14 nor, as text, with \\x");
   require_valid(form != undefined, name, "it is the undefined value, which has no count");
   Image image{{.precision = byte(1) % 32U, .register_bits = byte(1) / 32U + 1, .cutoffs = byte(2)}};
@@ -217,9 +218,10 @@ Scheme scheme_of(const PostgresHll::Options& options) {
   const auto threshold = static_cast<std::uint64_t>(options.expthresh);
   const unsigned code =
       options.expthresh == -1 ? automatic : static_cast<unsigned>(std::bit_width(threshold));
-  if (options.expthresh != -1 && (std::popcount(threshold) > 1 || code > most_threshold_code))
+  if (options.expthresh != -1 && (std::popcount(threshold) > 1 || code > most_threshold_code)) {
     detail::fail(ErrorCode::invalid_argument,
                  "expthresh must be -1, 0 or a power of two up to 16384, not ", options.expthresh);
+  }
   return {format.values.checked(options.value_type), options.seed,
           static_cast<unsigned>(detail::require_within("precision", options.precision, 4, 21)),
           static_cast<unsigned>(detail::require_within("regwidth", options.regwidth, 1, 8)),

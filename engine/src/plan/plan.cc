@@ -61,9 +61,10 @@ Plan within_budget(const Kind& kind, Arguments arguments, PlanOptions options) {
 }
 
 void validate(const Kind& kind, const Arguments& arguments, const PlanOptions& options) {
-  if (kind.abilities.foreign)
+  if (kind.abilities.foreign) {
     fail(ErrorCode::unsupported, kind.name, " has one fixed hash: plan or audit ",
          kind.stands_for->name, ", which errs alike");
+  }
   if (kind.plan == nullptr) {
     fail(ErrorCode::unsupported, kind.name,
          " holds other sketches: plan or audit one of those, for the keys that it will get");
@@ -115,9 +116,10 @@ Plan plan(std::string_view name, const Arguments& arguments, const PlanOptions& 
   }
   if (options.confidence != default_confidence && result.guarantee.risk == 0)
     fail(ErrorCode::invalid_argument, "the guarantee of ", kind.name, " has no confidence to set");
-  if (const auto capacity = result.guarantee.capacity; capacity && options.keys > capacity)
+  if (const auto capacity = result.guarantee.capacity; capacity && options.keys > capacity) {
     fail(ErrorCode::invalid_argument, *options.keys, " keys are more than the capacity of ",
          *capacity);
+  }
 
   // Open addressing at a load of 7/8, with a byte of control. Text needs an offset too.
   const double slot = (kind.abilities.weights ? 16 : 8) + 1;

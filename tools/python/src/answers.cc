@@ -105,9 +105,10 @@ void define_times() {
 nb::list top(const SharedSketch& shared, std::size_t count) {
   nb::list items;
   for (const auto& [key, bounds] :
-       shared.read([&](const AnySketch& sketch) { return sketch.top(count); }).items)
+       shared.read([&](const AnySketch& sketch) { return sketch.top(count); }).items) {
     items.append(
         record("Item", python::object_of(key), bounds.estimate, bounds.lower, bounds.upper));
+  }
   return items;
 }
 

@@ -41,14 +41,16 @@ struct ArrowBatch {
 /// A table stands for its only column.
 const ArrowSchema& column_of(const ArrowSchema& schema) {
   const bool is_table = std::string_view(schema.format) == "+s";
-  if (is_table && schema.n_children != 1)
+  if (is_table && schema.n_children != 1) {
     nb::raise_type_error("keys need one column, but the table has %d",
                          static_cast<int>(schema.n_children));
+  }
   const ArrowSchema& column = is_table ? *schema.children[0] : schema;
   // One instant has a different integer in each unit, and would silently miss itself.
-  if ((column.dictionary != nullptr ? *column.dictionary : column).format[0] == 't')
+  if ((column.dictionary != nullptr ? *column.dictionary : column).format[0] == 't') {
     throw nb::type_error(
         "dates and times are not keys; cast them to integers of one unit, or to text");
+  }
   return column;
 }
 
@@ -204,9 +206,10 @@ void for_each_batch(nb::handle source, const Visit& visit) {
   if (std::string_view(Py_TYPE(source.ptr())->tp_name) == "numpy.ndarray" &&
       read_buffer(source, visit))
     return;
-  if (is_single(source))
+  if (is_single(source)) {
     nb::raise_type_error("this needs an array or an iterable, not one %s",
                          nb::inst_name(source).c_str());
+  }
   const auto has = [type = source.type()](const char* name) { return nb::hasattr(type, name); };
   if (has("__arrow_c_array__")) return read_arrow_array(source, visit);
   if (has("__arrow_c_stream__")) return read_arrow_stream(source, visit);

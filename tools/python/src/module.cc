@@ -26,9 +26,10 @@ void update_rows(SharedSketch& shared, nb::handle source, nb::handle weight_sour
   Column keys(source);
   std::optional<std::vector<std::uint64_t>> weights;
   std::optional<Column> groups;
-  if (!weight_source.is_none())
+  if (!weight_source.is_none()) {
     require_same_size("weights", weights.emplace(Column(weight_source).weights()).size(),
                       keys.size());
+  }
   if (!group_source.is_none())
     require_same_size("groups", groups.emplace(group_source).size(), keys.size());
   shared.write(SharedSketch::work_for(keys.size()), [&](AnySketch& sketch) {

@@ -50,9 +50,10 @@ std::uint64_t answer(const SharedSketch& shared, nb::handle object) {
 
 PyObject* estimate(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
   return with_sketch<PyObject*>(self, nullptr, [&](const SharedSketch& shared) {
-    if (count == 0 && shared.abilities().distinct)
+    if (count == 0 && shared.abilities().distinct) {
       return PyFloat_FromDouble(
           shared.read([](const AnySketch& sketch) { return sketch.distinct().estimate; }));
+    }
     if (count != 1 || !shared.abilities().frequency) {
       throw nb::type_error(
           "estimate() takes keys for a sketch of counts, and nothing for one of distinct keys");
@@ -75,9 +76,10 @@ PyCFunction as_method(Function* function) noexcept {
 }
 
 void attach(Need need, PyMethodDef& method) {
-  for (const nb::handle type : classes_with(need))
+  for (const nb::handle type : classes_with(need)) {
     type.attr(method.ml_name) =
         nb::steal(PyDescr_NewMethod(reinterpret_cast<PyTypeObject*>(type.ptr()), &method));
+  }
 }
 
 }  // namespace

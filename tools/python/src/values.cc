@@ -37,9 +37,10 @@ Key rare_key_of(nb::handle object) {
     if (text == nullptr) throw nb::python_error();
     return std::string_view(text, static_cast<std::size_t>(size));
   }
-  if (PyBytes_Check(raw))
+  if (PyBytes_Check(raw)) {
     return std::string_view(PyBytes_AS_STRING(raw),
                             static_cast<std::size_t>(PyBytes_GET_SIZE(raw)));
+  }
   if (PyLong_Check(raw) && !PyBool_Check(raw)) return integer_key(object);
   if (PyFloat_Check(raw)) return PyFloat_AS_DOUBLE(raw);
   const char format = scalar_format(object);
