@@ -4,6 +4,7 @@
 
 #include <array>
 #include <bit>
+#include <numeric>
 
 #include "bloom/sizing.h"
 #include "foreign/counter_format.h"
@@ -51,13 +52,27 @@ BloomFilter::Plan plan_of(const ParquetBloom::Options& options) {
        " needs more than the 128 MB that Parquet's readers take");
 }
 
+/// XXH64 branches several times on the length, so strings of one length are hashed together.
+void hash_texts(std::span<const std::string_view> texts, std::uint64_t* hashes) {
+  constexpr std::size_t classes = 64;
+  std::array<std::uint16_t, classes + 1> starts{};
+  for (const std::string_view text : texts) ++starts[text.size() % classes + 1];
+  std::partial_sum(starts.begin(), starts.end(), starts.begin());
+  detail::Scratch<std::uint16_t> order;
+  for (std::size_t i = 0; i < texts.size(); ++i) {
+    order[starts[texts[i].size() % classes]++] = static_cast<std::uint16_t>(i);
+    __builtin_prefetch(texts[i].data());
+  }
+  for (const std::uint16_t i : std::span(order.data(), texts.size()))
+    hashes[i] = XXH64(texts[i].data(), texts[i].size(), 0);
+}
+
 /// Parquet picks a block by the high half of a hash, and we by all of it. Unless the blocks are a
 /// power of two, the low half can carry into the next block, which a step back undoes.
 void hash_values(const Values& values, const BloomShape& shape, Backend backend,
                  std::uint64_t* hashes) {
   backend->hash.xxh64_words(values.words, values.width, hashes);
-  for (std::size_t i = 0; i < values.texts.size(); ++i)
-    hashes[i] = XXH64(values.texts[i].data(), values.texts[i].size(), 0);
+  if (!values.texts.empty()) hash_texts(values.texts, hashes);
   const std::uint64_t blocks = shape.segment_blocks;
   if (std::has_single_bit(blocks)) return;
   for (std::uint64_t& hash : std::span(hashes, values.size())) {

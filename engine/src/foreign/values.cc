@@ -4,6 +4,7 @@
 #include <array>
 #include <bit>
 #include <cfloat>
+#include <charconv>
 #include <cmath>
 #include <numeric>
 #include <string>
@@ -132,34 +133,47 @@ void append_utf16(std::string_view text, std::string& out) {
 std::size_t convert_texts(const Keys& keys, std::size_t first, std::span<const std::uint16_t> rows,
                           ValueType type, const foreign::ValueRules& rules, std::string& storage,
                           std::string_view* out) {
+  using enum detail::KeyColumn::Layout;
+  const detail::KeyColumn& column = keys.column();
+  std::size_t count = 0;
+  if (type == bytes && column.layout != numbers && column.layout != mixed &&
+      column.layout != dictionary) {
+    detail::with_texts(column, [&](auto text_of) {
+      for (const std::uint16_t row : rows) {
+        out[count] = text_of(first + row);
+        count += rules.skips_empty && out[count].empty() ? 0 : 1;
+      }
+    });
+    return count;
+  }
+
   detail::Scratch<Key> all;
   detail::read_keys(keys, first, {all.data(), rows.back() + std::size_t{1}});
   detail::Scratch<std::size_t> ends;
-  const bool rewrites = type == utf16le ||
-                        keys.column().layout == detail::KeyColumn::Layout::mixed ||
-                        keys.column().kinds.numbers;
   storage.clear();
-  std::size_t count = 0;
   for (const std::uint16_t row : rows) {
     const Key& key = all[row];
     if (key.is_number()) {
       const Number number = key.number();
       if (!rules.writes_integers_out || number.domain == Number::Domain::real) refuse(key, type);
-      storage += number.domain == Number::Domain::natural
-                     ? std::to_string(number.bits)
-                     : std::to_string(static_cast<std::int64_t>(number.bits));
+      std::array<char, 20> digits{};
+      const auto write = [&](auto whole) {
+        return std::to_chars(digits.begin(), digits.end(), whole).ptr;
+      };
+      const char* const end = number.domain == Number::Domain::natural
+                                  ? write(number.bits)
+                                  : write(static_cast<std::int64_t>(number.bits));
+      storage.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
     } else if (rules.skips_empty && key.text().empty()) {
       continue;
     } else if (type == utf16le) {
       append_utf16(key.text(), storage);
-    } else if (rewrites) {
-      storage += key.text();
     } else {
-      out[count] = key.text();
+      storage += key.text();
     }
     ends[count++] = storage.size();
   }
-  for (std::size_t i = 0, start = 0; rewrites && i < count; start = ends[i++])
+  for (std::size_t i = 0, start = 0; i < count; start = ends[i++])
     out[i] = std::string_view(storage).substr(start, ends[i] - start);
   return count;
 }
@@ -221,7 +235,7 @@ void for_each_values(const Keys& keys, ValueType type, const ValueRules& rules,
   detail::Scratch<std::uint64_t> words;
   detail::Scratch<std::string_view> texts;
   std::string storage;
-  const std::size_t step = detail::chunk_size_for(0);
+  const std::size_t step = width_of(type) != 0 ? detail::chunk_size_for(0) : kernels::max_chunk;
   for (std::size_t first = 0; first < keys.size(); first += step) {
     std::span<const std::uint16_t> rows =
         std::span(every_row).first(std::min(step, keys.size() - first));
