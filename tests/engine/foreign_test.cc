@@ -162,6 +162,8 @@ TEST(ForeignText, IsReadAsProgramsPrintIt) {
     EXPECT_EQ(count_of("postgres-hll", text), 1);
   EXPECT_FAILS(damaged, "several", count_of("postgres-hll", "\\" + value + "\n\\" + value));
   EXPECT_FAILS(damaged, "wrapped", count_of("postgres-hll", "\\x128b7f.\n.8895a3f5af28cafe"));
+  EXPECT_FAILS(damaged, "wrapped", count_of("postgres-hll", "\\x138b7f0021\n0041"));
+  EXPECT_EQ(count_of("datasketches-hll", "\\x0201070c03080100cbd7c204\n"), 1);
   EXPECT_FAILS(damaged, "undefined", count_of("postgres-hll", "\\x108b7f"));
   // Its cache claims to be valid, and says 99.
   EXPECT_EQ(count_of("redis-hll", {"HYLL\1\0\0\0\x63\0\0\0\0\0\0\0\x63\xFF\x80\x5B\xFE\n", 22}), 1);

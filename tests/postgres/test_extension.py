@@ -40,6 +40,16 @@ def test_every_type_of_one_key_gives_one_sketch(sql):
     assert len(set.union(*sketches)) == len(same)
 
 
+@pytest.mark.parametrize(
+    ("literal", "of_type"), [(r"\xdead", "bytea"), ("A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11", "uuid")]
+)
+def test_a_bare_literal_finds_the_key_that_it_equals(sql, literal, of_type):
+    keys = f"sketch_agg('bloom', '{literal}'::{of_type}, 'capacity=9')"
+    assert (
+        sql(f"SELECT sketch_contains({keys}, '{literal}'), sketch_contains({keys}, 'x')") == "t|f"
+    )
+
+
 def test_text_is_the_same_in_another_encoding(sql):
     sql("CREATE DATABASE latin ENCODING 'LATIN1' TEMPLATE template0")
     sql("CREATE EXTENSION sketchline", "latin")
@@ -172,6 +182,8 @@ def test_memory_is_the_servers_and_is_given_back(sql):
         ("sketch_agg('hll', 1) || sketch_agg('hll', 1, 'seed=1')", "different seeds"),
         ("sketch_quantile(sketch_agg('ddsketch', 1), 2)", "from 0 to 1"),
         ("sketch_top(sketch_new('hll'))", "no commonest keys"),
+        ("sketch_estimate(sketch_new('bloom', 'capacity=9'), 1)", "keeps no counts"),
+        ("sketch_add(NULL, 1)", "null sketch"),
         (r"'\x00'::sketch", "sketch"),
     ],
 )

@@ -3,6 +3,7 @@
 import array
 import datetime
 import decimal
+import uuid
 
 import duckdb
 import numpy as np
@@ -59,6 +60,9 @@ SOURCES = {
     "table": lambda keys: pa.table({"key": keys[:3] + keys})[3:],
     "struct": lambda keys: pa.StructArray.from_arrays([keys[:3] + keys], ["key"])[3:],
     "pandas": pd.Series,
+    "pandas array": pd.array,
+    "pandas index": pd.Index,
+    "pandas frame": lambda keys: pd.DataFrame({"key": keys}, index=NUMBERS),
     "pandas categories": lambda keys: pd.Series(keys, dtype="category"),
     "polars": pl.Series,
     "polars frame": lambda keys: pl.DataFrame({"key": keys}),
@@ -122,6 +126,11 @@ def test_an_unsupported_key_raises(key):
         (pd.DataFrame({"a": [1], "b": [2]}), TypeError, "one column"),
         (pa.array([1], pa.timestamp("s")), TypeError, "one unit"),
         (pa.array([True]), sketchline.Error, "cast it"),
+        (pd.Series([uuid.UUID(int=1)]), TypeError, "arrow.uuid"),
+        (pd.Series(pd.period_range("2020", periods=1)), TypeError, "period"),
+        (pl.Series([uuid.UUID(int=1)]), TypeError, "Object"),
+        (pl.DataFrame({"key": [uuid.UUID(int=1)]}), TypeError, "Object"),
+        (np.ma.array(np.array([1], "datetime64[ns]")), TypeError, "a key must be"),
     ],
 )
 def test_an_unsupported_batch_raises(keys, error, words):

@@ -32,7 +32,6 @@ target_include_directories(sketchline_readers PUBLIC .)
 target_link_libraries(sketchline_readers
   PUBLIC sketchline::sketchline fmt::fmt simdjson::simdjson TBB::tbb
   PRIVATE FastFloat::fast_float PkgConfig::pcap PkgConfig::zstd ZLIB::ZLIB)
-precompile(sketchline_readers <fmt/format.h>)
 
 add_executable(sketchline_cli
   allocator.cc

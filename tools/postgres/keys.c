@@ -6,8 +6,6 @@
 #include <utils/lsyscache.h>
 #include <utils/uuid.h>
 
-enum { UUID_TEXT_SIZE = 36 };
-
 Oid key_type(FunctionCallInfo fcinfo, int argument) {
   const Oid given = get_fn_expr_argtype(fcinfo->flinfo, argument);
   const Oid type = OidIsValid(given) ? getBaseType(given) : InvalidOid;

@@ -3,6 +3,8 @@
 
 #include "handles.h"
 
+enum { UUID_TEXT_SIZE = 36 };
+
 /* The type of an argument, without any domain. Raises an error if it cannot be a key. */
 Oid key_type(FunctionCallInfo fcinfo, int argument);
 

@@ -2,7 +2,10 @@
 #include "keys.h"
 
 #include <access/detoast.h>
+#include <catalog/pg_type.h>
 #include <common/hashfn.h>
+#include <utils/builtins.h>
+#include <utils/formatting.h>
 #include <utils/hsearch.h>
 #include <utils/memutils.h>
 
@@ -18,10 +21,12 @@ typedef struct Identity {
 typedef struct Entry {
   Identity identity;
   const Handle* handle;
+  bool is_filter;
 } Entry;
 
 typedef struct Cache {
   Oid key_type;
+  bool key_is_literal;
   MemoryContext context;
   HTAB* entries;
   size_t bytes;
@@ -65,6 +70,7 @@ static Cache* cache_of(FunctionCallInfo fcinfo) {
   if (likely(site->fn_extra != NULL)) return site->fn_extra;
   Cache* const cache = MemoryContextAllocZero(site->fn_mcxt, sizeof(Cache));
   cache->key_type = key_type(fcinfo, 1);
+  cache->key_is_literal = cache->key_type == TEXTOID && get_fn_expr_arg_stable(site, 1);
   cache->context =
       AllocSetContextCreate(site->fn_mcxt, "sketchline probes", ALLOCSET_DEFAULT_SIZES);
   site->fn_extra = cache;
@@ -85,18 +91,42 @@ static const Handle* loaded(Cache* cache, Datum value) {
     cache->bytes += sketchline_size_bytes(handle->sketch);
     entry = hash_search(cache->entries, &identity, HASH_ENTER, NULL);
     entry->handle = handle;
+    entry->is_filter =
+        sketchline_contains(handle->sketch, &(sketchline_keys){.layout = SKETCHLINE_I64}, NULL,
+                            NULL) == SKETCHLINE_OK;
   }
   cache->last = *entry;
   return entry->handle;
 }
 
+/* A bare literal arrives as text, though it may be meant as bytea or as a uuid in capitals. */
+static uint64 probe_other_reading(const Handle* handle, Datum literal) {
+  static const char* const digits = "0123456789abcdefABCDEF";
+  const char* const words = TextDatumGetCString(literal);
+  const size_t size = strlen(words);
+  if (strncmp(words, "\\x", 2) == 0 && size % 2 == 0 && strspn(words + 2, digits) == size - 2)
+    return query_key(handle, BYTEAOID, DirectFunctionCall1(byteain, CStringGetDatum(words)));
+  if (size != UUID_TEXT_SIZE || strspn(words, digits) != 8 || words[8] != '-') return 0;
+  return query_key(handle, TEXTOID, CStringGetTextDatum(asc_tolower(words, size)));
+}
+
 static uint64 probe(FunctionCallInfo fcinfo) {
   Cache* const cache = cache_of(fcinfo);
-  return query_key(loaded(cache, PG_GETARG_DATUM(0)), cache->key_type, PG_GETARG_DATUM(1));
+  const Handle* const handle = loaded(cache, PG_GETARG_DATUM(0));
+  const uint64 answer = query_key(handle, cache->key_type, PG_GETARG_DATUM(1));
+  const uint64 other = cache->key_is_literal ? probe_other_reading(handle, PG_GETARG_DATUM(1)) : 0;
+  return Max(answer, other);
 }
 
 PG_FUNCTION_INFO_V1(sketch_contains);
 Datum sketch_contains(PG_FUNCTION_ARGS) { PG_RETURN_BOOL(probe(fcinfo) != 0); }
 
 PG_FUNCTION_INFO_V1(sketch_estimate_key);
-Datum sketch_estimate_key(PG_FUNCTION_ARGS) { return count_datum(probe(fcinfo)); }
+Datum sketch_estimate_key(PG_FUNCTION_ARGS) {
+  const uint64 count = probe(fcinfo);
+  if (cache_of(fcinfo)->last.is_filter) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED), errmsg("a filter keeps no counts"),
+            errhint("Use sketch_contains."));
+  }
+  return count_datum(count);
+}

@@ -37,7 +37,10 @@ Datum sketch_merge(PG_FUNCTION_ARGS) {
 
 PG_FUNCTION_INFO_V1(sketch_add);
 Datum sketch_add(PG_FUNCTION_ARGS) {
-  if (PG_ARGISNULL(0)) PG_RETURN_NULL();
+  if (PG_ARGISNULL(0)) {
+    ereport(ERROR, errcode(ERRCODE_NULL_VALUE_NOT_ALLOWED),
+            errmsg("a null sketch cannot take a key"), errhint("Start with sketch_new."));
+  }
   if (PG_ARGISNULL(1) || PG_ARGISNULL(2)) return PG_GETARG_DATUM(0);
   const Handle* const handle = handle_load(CurrentMemoryContext, PG_GETARG_DATUM(0));
   add_key(handle, key_type(fcinfo, 1), PG_GETARG_DATUM(1), weight_of(PG_GETARG_INT64(2)));

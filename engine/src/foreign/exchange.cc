@@ -2,6 +2,7 @@
 #include "core/access.h"
 #include "core/fail.h"
 #include "foreign/hex.h"
+#include "foreign/values.h"
 #include "format/files.h"
 #include "sketchline/foreign.h"
 
@@ -20,7 +21,11 @@ const Kind& find_format(std::string_view name) {
 
 AnySketch import_sketch(std::string_view format, std::span<const std::byte> bytes,
                         const ImportOptions& options) {
-  return detail::Access::own(find_format(format).import(bytes, options));
+  const Kind& kind = find_format(format);
+  foreign::require_valid(!bytes.empty(), format, "it is empty");
+  const std::string_view text = detail::chars_of(bytes);
+  const auto decoded = text.starts_with("\\x") ? foreign::hex_within(text, format) : std::nullopt;
+  return detail::Access::own(kind.import(decoded ? *decoded : bytes, options));
 }
 
 std::vector<std::byte> export_sketch(std::string_view format, const Sketch& sketch) {

@@ -27,12 +27,15 @@ std::optional<std::vector<std::byte>> hex_within(std::string_view text, std::str
   require_valid(start_in(text) == std::string_view::npos, format,
                 "it holds several values; import each from a file of its own, or their union");
   const std::string_view digits = text.substr(0, text.find_first_not_of("0123456789abcdefABCDEF"));
-  // psql may wrap a long value, and marks that with a dot or a plus.
-  const std::string_view ends = " \t\r\n\"',;|";
+  // A value that was cut at a line's end could still be a valid one, of fewer keys. psql marks its
+  // own wrapping with a dot or a plus.
+  std::string_view rest = text.substr(digits.size());
+  rest.remove_prefix(std::min(rest.find_first_not_of(" \t\r\n"), rest.size()));
   require_valid(
-      digits.size() % 2 == 0 && (digits.size() == text.size() ||
-                                 ends.find(text[digits.size()]) != std::string_view::npos),
-      format, "its digits are cut short or wrapped; print it with psql -At");
+      digits.size() % 2 == 0 &&
+          (rest.empty() || std::string_view("\"',;|(").find(rest[0]) != std::string_view::npos),
+      format,
+      "its digits are cut short or wrapped, or more follows them; print it alone, with psql -At");
   std::vector<std::byte> bytes(digits.size() / 2);
   for (std::size_t i = 0; i < bytes.size(); ++i) {
     std::from_chars(&digits[2 * i], &digits[2 * i] + 2, reinterpret_cast<unsigned char&>(bytes[i]),

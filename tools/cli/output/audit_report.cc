@@ -105,7 +105,7 @@ std::string brief(double value) {
 }
 
 void print_spreads(const Audit& audit) {
-  using enum Audit::Scale;
+  using enum ErrorScale;
   Table table({{"error", text}, {"median"}, {"p90"}, {"p99"}, {"p99.9"}, {"worst"}, {"promised"}});
   const auto add = [&](Audit::Scale scale, const Spread& spread) {
     table.add({name_of(scale), brief(spread.median), brief(spread.p90), brief(spread.p99),

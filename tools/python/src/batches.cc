@@ -38,6 +38,23 @@ struct ArrowBatch {
   std::optional<ArrowKeys> keys;
 };
 
+/// The metadata is a count, and then names and values, each after its length.
+std::string_view extension_of(const ArrowSchema& column) {
+  const char* rest = column.metadata;
+  const auto length = [&rest] {
+    return kernels::load<std::uint32_t>(std::exchange(rest, rest + 4), 0);
+  };
+  const auto text = [&] {
+    const std::size_t size = length();
+    return std::string_view(std::exchange(rest, rest + size), size);
+  };
+  for (std::size_t left = rest != nullptr ? length() : 0; left != 0; --left) {
+    const std::string_view name = text();
+    if (const std::string_view value = text(); name == "ARROW:extension:name") return value;
+  }
+  return {};
+}
+
 /// A table stands for its only column.
 const ArrowSchema& column_of(const ArrowSchema& schema) {
   const bool is_table = std::string_view(schema.format) == "+s";
@@ -46,6 +63,10 @@ const ArrowSchema& column_of(const ArrowSchema& schema) {
                          static_cast<int>(schema.n_children));
   }
   const ArrowSchema& column = is_table ? *schema.children[0] : schema;
+  // What such a type stores, as for a UUID or a period, is not what other front ends would hash.
+  if (const std::string extension(extension_of(column)); !extension.empty())
+    nb::raise_type_error("a column of type %s cannot be keys; cast it to text or numbers",
+                         extension.c_str());
   // One instant has a different integer in each unit, and would silently miss itself.
   if ((column.dictionary != nullptr ? *column.dictionary : column).format[0] == 't') {
     throw nb::type_error(
@@ -197,6 +218,12 @@ void read_items(nb::handle source, const Visit& visit) {
   }
 }
 
+void refuse_objects(nb::handle source) {
+  const nb::str type(nb::getattr(source, "dtypes", nb::getattr(source, "dtype", nb::none())));
+  if (type.equal(nb::str("Object")) || type.equal(nb::str("[Object]")))
+    throw nb::type_error("a column of type Object cannot be keys; cast it to text or numbers");
+}
+
 }  // namespace
 
 void for_each_batch(nb::handle source, const Visit& visit) {
@@ -211,10 +238,21 @@ void for_each_batch(nb::handle source, const Visit& visit) {
                          nb::inst_name(source).c_str());
   }
   const auto has = [type = source.type()](const char* name) { return nb::hasattr(type, name); };
+  // Polars would hand over the addresses of its objects.
+  if (has("n_chunks")) refuse_objects(source);
+  // A frame of pandas would hand over its index as a column too.
+  if (has("iloc") && has("columns") && nb::len(source.attr("columns")) == 1)
+    return for_each_batch(source.attr("squeeze")("columns"), visit);
   if (has("__arrow_c_array__")) return read_arrow_array(source, visit);
   if (has("__arrow_c_stream__")) return read_arrow_stream(source, visit);
   // A masked array's buffer shows the values under the mask too.
-  if (has("filled")) return read_items(source.attr("tolist")(), visit);
+  if (has("filled") && !nb::str(source.attr("dtype").attr("kind")).equal(nb::str("M")))
+    return read_items(source.attr("tolist")(), visit);
+  // The arrays and indexes of pandas have their own marks for a missing value.
+  if (has("isna") && has("to_numpy"))
+    return read_items(
+        source.attr("to_numpy")(nb::arg("dtype") = "object", nb::arg("na_value") = nb::none()),
+        visit);
   if (!read_buffer(source, visit)) read_items(source, visit);
 }
 

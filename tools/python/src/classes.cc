@@ -29,7 +29,10 @@ Value argument_of(nb::handle name, nb::handle value) {
                        nb::inst_name(value).c_str());
 }
 
-void construct(nb::pointer_and_handle<SharedSketch> self, const nb::kwargs& options) {
+void construct(nb::pointer_and_handle<SharedSketch> self, const nb::args& unnamed,
+               const nb::kwargs& options) {
+  if (!unnamed.empty())
+    throw nb::type_error("options need their names, as in BloomFilter(capacity=1000)");
   if (!nb::hasattr(self.h.type(), "kind"))
     throw nb::type_error("make one of Sketch's subclasses, such as HyperLogLog");
   Arguments arguments;
