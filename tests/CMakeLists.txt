@@ -7,7 +7,8 @@ set(SKETCHLINE_TEST_DATA ${default_data} CACHE PATH "Real key streams; tests ski
 add_library(test_headers INTERFACE)
 target_include_directories(test_headers INTERFACE . ${PROJECT_SOURCE_DIR}/bench)
 target_include_directories(test_headers SYSTEM INTERFACE ${xxHash_INCLUDE_DIR})
-target_compile_definitions(test_headers INTERFACE SKETCHLINE_TEST_DATA="${SKETCHLINE_TEST_DATA}")
+target_compile_definitions(test_headers INTERFACE SKETCHLINE_TEST_DATA="${SKETCHLINE_TEST_DATA}"
+  SKETCHLINE_SANITIZE="${SKETCHLINE_SANITIZE}")
 target_link_libraries(test_headers INTERFACE sketchline::sketchline)
 
 # A program's sources are compiled several at a time, since each would spend most of its time on the
@@ -101,7 +102,6 @@ if(SKETCHLINE_TOOLS)
     flow_monitor lsm_filters)
   target_link_libraries(tool_tests PRIVATE nlohmann_json::nlohmann_json)
   target_compile_definitions(tool_tests PRIVATE SKETCHLINE_DOCS="${PROJECT_SOURCE_DIR}/docs"
-    SKETCHLINE_SANITIZE="${SKETCHLINE_SANITIZE}"
     SKETCHLINE_PROGRAMS="${PROJECT_BINARY_DIR}:${PROJECT_BINARY_DIR}/tools")
 endif()
 

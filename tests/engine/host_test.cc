@@ -1,5 +1,6 @@
 // What a host process may do to the library: unload it, fork, and run out of memory.
 #include <dlfcn.h>
+#include <pthread.h>
 #include <sketchline/parallel.h>
 #include <sketchline/sketchline_c.h>
 #include <sys/wait.h>
@@ -8,7 +9,7 @@
 #include <thread>
 
 #include "support/checks.h"
-#include "support/variants.h"
+#include "support/samples.h"
 
 namespace {
 
@@ -188,6 +189,36 @@ TEST(Host, AChildCanGoOnAfterParallelIngest) {
   waitpid(child, &status, 0);
   EXPECT_EQ(status, 0);
   EXPECT_EQ(build(), expected);
+}
+
+void* use_every_kind(void* /*nothing*/) {
+  const std::vector<std::string> texts(2000, "key");
+  for (const Variant& variant : stored_variants()) {
+    AnySketch sketch = AnySketch::from_bytes(sample_of(variant, 100)->to_bytes());
+    if (variant.kind == "grouped") continue;
+    const Words numbers(2000, 5);
+    const bool takes_text = variant.takes_strings() && !sketch.abilities().numeric;
+    put(sketch, takes_text ? Keys(texts) : Keys(numbers));
+    answers(sketch, numbers);
+    if (variant.merges()) sketch.merge(sketch);
+    sketch.properties();
+  }
+  return nullptr;
+}
+
+TEST(Host, NoCallNeedsMoreThan128KbOfStack) {
+  if (!std::string_view(SKETCHLINE_SANITIZE).empty()) GTEST_SKIP() << "sanitizers pad every frame";
+  std::vector<char> stack(1 << 20, 'x');
+  pthread_attr_t settings;
+  pthread_attr_init(&settings);
+  pthread_attr_setstack(&settings, stack.data(), stack.size());
+  pthread_t thread{};
+  ASSERT_EQ(pthread_create(&thread, &settings, use_every_kind, nullptr), 0);
+  pthread_join(thread, nullptr);
+  pthread_attr_destroy(&settings);
+  const auto used =
+      stack.end() - std::find_if(stack.begin(), stack.end(), [](char byte) { return byte != 'x'; });
+  EXPECT_THAT(used, testing::AllOf(testing::Gt(16 << 10), testing::Le(128 << 10)));
 }
 
 #define FIND(library, name) reinterpret_cast<decltype(&(name))>(dlsym(library, #name))

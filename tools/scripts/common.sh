@@ -32,9 +32,10 @@ ensure_packages() {
 }
 
 # Configures and builds a preset from the project's root. Prints only if that fails.
-# usage: build_preset PRESET TARGET [CMAKE_OPTION...]
+# usage: build_preset PRESET TARGETS [CMAKE_OPTION...]
 build_preset() {
-  local preset=$1 target=$2 log=build/$1/build.log
+  local preset=$1 targets log=build/$1/build.log
+  read -ra targets <<<"$2"
   shift 2
   mkdir -p "build/$preset"
   [[ -e build/$preset/build.ninja ]] || echo "Building in build/$preset; the first time takes a few minutes." >&2
@@ -42,7 +43,7 @@ build_preset() {
     # Both ends of a pipeline may be building at once.
     if command -v flock >/dev/null; then flock 9; fi
     if [[ ! -e build/$preset/build.ninja ]] || (($#)); then cmake --preset "$preset" "$@" || exit; fi
-    cmake --build "build/$preset" --target "$target" --parallel "$(getconf _NPROCESSORS_ONLN)"
+    cmake --build "build/$preset" --target "${targets[@]}" --parallel "$(getconf _NPROCESSORS_ONLN)"
   ) 9>"build/$preset/build.lock" </dev/null >"$log.$$" 2>&1; then
     tail -n 60 "$log.$$" >&2
     mv "$log.$$" "$log"

@@ -64,9 +64,10 @@ const ArrowSchema& column_of(const ArrowSchema& schema) {
   }
   const ArrowSchema& column = is_table ? *schema.children[0] : schema;
   // What such a type stores, as for a UUID or a period, is not what other front ends would hash.
-  if (const std::string extension(extension_of(column)); !extension.empty())
+  if (const std::string extension(extension_of(column)); !extension.empty()) {
     nb::raise_type_error("a column of type %s cannot be keys; cast it to text or numbers",
                          extension.c_str());
+  }
   // One instant has a different integer in each unit, and would silently miss itself.
   if ((column.dictionary != nullptr ? *column.dictionary : column).format[0] == 't') {
     throw nb::type_error(
@@ -241,7 +242,7 @@ void for_each_batch(nb::handle source, const Visit& visit) {
   // Polars would hand over the addresses of its objects.
   if (has("n_chunks")) refuse_objects(source);
   // A frame of pandas would hand over its index as a column too.
-  if (has("iloc") && has("columns") && nb::len(source.attr("columns")) == 1)
+  if (has("iloc") && has("columns") && nb::len(nb::getattr(source, "columns")) == 1)
     return for_each_batch(source.attr("squeeze")("columns"), visit);
   if (has("__arrow_c_array__")) return read_arrow_array(source, visit);
   if (has("__arrow_c_stream__")) return read_arrow_stream(source, visit);
@@ -249,10 +250,11 @@ void for_each_batch(nb::handle source, const Visit& visit) {
   if (has("filled") && !nb::str(source.attr("dtype").attr("kind")).equal(nb::str("M")))
     return read_items(source.attr("tolist")(), visit);
   // The arrays and indexes of pandas have their own marks for a missing value.
-  if (has("isna") && has("to_numpy"))
+  if (has("isna") && has("to_numpy")) {
     return read_items(
         source.attr("to_numpy")(nb::arg("dtype") = "object", nb::arg("na_value") = nb::none()),
         visit);
+  }
   if (!read_buffer(source, visit)) read_items(source, visit);
 }
 
