@@ -16,6 +16,9 @@ add_executable(accuracy
   accuracy/bloom.cc accuracy/count_min.cc accuracy/distinct.cc accuracy/main.cc accuracy/quantiles.cc)
 target_link_libraries(accuracy PRIVATE bench_support)
 
+add_executable(survey survey/inputs.cc survey/main.cc)
+target_link_libraries(survey PRIVATE bench_support)
+
 add_executable(requests command_line/requests.cc)
 target_link_libraries(requests PRIVATE bench_support)
 

@@ -72,6 +72,7 @@ add_library(sketchline
   src/keys/arrow.cc
   src/keys/hasher.cc
   src/keys/keys.cc
+  src/keys/nulls.cc
   src/keys/rows.cc
   src/keys/splitter.cc
   src/keys/weights.cc

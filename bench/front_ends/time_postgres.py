@@ -1,5 +1,6 @@
 """The extension beside postgresql-hll and exact SQL."""
 
+from collections.abc import Callable
 from functools import partial
 
 import servers
@@ -46,6 +47,41 @@ CASES = [
     ),
 ]
 
+KINDS = {
+    "hll": ("", "sketch_estimate(part)"),
+    "exaloglog": ("", "sketch_estimate(part)"),
+    "bloom": ("capacity=3e6", "sketch_contains(part, 7)"),
+    "count-min": ("", "sketch_estimate(part, 7)"),
+    "top-k": ("", "sketch_top(part)"),
+    "ddsketch": ("", "sketch_quantile(part, 0.99)"),
+    "t-digest": ("", "sketch_quantile(part, 0.99)"),
+    "reservoir": ("", "sketch_sample(part)"),
+}
+
+
+def time_every_kind(sql: Callable[[str], object]) -> None:
+    def milliseconds(query: str) -> str:
+        serial = "SET max_parallel_workers_per_gather = 0;"
+        return f"{race([partial(sql, serial + query)], 1)[0] * 1e3:.0f}"
+
+    sql("CREATE UNLOGGED TABLE few AS SELECT * FROM events LIMIT 1000000")
+    header("Every kind, ms", "bigint", "text", "10,000 groups", "merge those", "answer from each")
+    row("count(*)", *[milliseconds("SELECT count(*) FROM few")] * 2, "", "", "")
+    for kind, (options, answer) in KINDS.items():
+        small = {"bloom": "capacity=200", "count-min": "bytes=4096"}.get(kind, "")
+        build = f"SELECT length(sketch_agg('{kind}', {{}}, '{options}')::bytea) FROM few"
+        parts = f"""DROP TABLE IF EXISTS parts; CREATE UNLOGGED TABLE parts AS
+            SELECT sketch_agg('{kind}', visitor % 199, '{small}') AS part FROM few GROUP BY few.part"""
+        row(
+            kind,
+            milliseconds(build.format("visitor")),
+            "" if "quantile" in answer else milliseconds(build.format("page")),
+            milliseconds(parts),
+            milliseconds("SELECT length(sketch_merge_agg(part)::bytea) FROM parts"),
+            milliseconds(f"SELECT count(answer) FROM (SELECT {answer} AS answer FROM parts) each"),
+        )
+
+
 if __name__ == "__main__":
     with servers.postgres("shared_buffers = 2GB", "work_mem = 256MB", "jit = off") as sql:
         sql(f"""CREATE EXTENSION hll; SELECT setseed(0);
@@ -68,3 +104,4 @@ if __name__ == "__main__":
                     for name, time in zip(peers, others, strict=True)
                 )
                 row(label, str(workers + 1), f"{own * 1e3:.0f} ms", "; ".join(shown))
+        time_every_kind(sql)

@@ -152,7 +152,52 @@ def time_sources() -> None:
         )
 
 
+def time_kind(kind: Any, options: dict[str, int]) -> None:
+    make = partial(kind, **options)
+    integers, few = as_list(INTEGERS[:100_000]), INTEGERS[:10]
+    full, small = make(), make()
+    full.update(INTEGERS[:100_000])
+    small.update(few)
+    stored = small.to_bytes()
+    ask = "key in sketch" if hasattr(kind, "contains") else "sketch.estimate(key)"
+    hundred = list(range(100))
+    jobs: list[tuple[Job, int]] = [
+        (loop(make, "sketch.add(key)", integers), len(integers)),
+        (batch(make, INTEGERS[:100_000]), len(integers)),
+        (batch(make, integers), len(integers)),
+        (loop(lambda: full, ask, integers), len(integers)),
+        (loop(lambda: make, "sketch()", hundred), len(hundred)),
+        (loop(small.copy, "sketch.merge(key)", [small]), 1),
+        (loop(lambda: small, "sketch.to_bytes()", hundred), len(hundred)),
+        (loop(lambda: sketchline.from_bytes, "sketch(key)", [stored] * 100), len(hundred)),
+    ]
+    cells = []
+    for job, count in jobs:
+        try:
+            cells.append(f"{race([job], 5)[0] / count * 1e9:,.1f}")
+        except (AttributeError, TypeError, sketchline.Error):  # The kind lacks this call.
+            cells.append("")
+    row(kind.kind, *cells)
+
+
+def time_every_kind() -> None:
+    header(
+        "Every kind, ns",
+        *("add", "array, per key", "list, per key", "query"),
+        *("create", "copy and merge", "save", "load"),
+    )
+    for kind in (sketchline.BloomFilter, sketchline.CuckooFilter, sketchline.CountingBloom):
+        time_kind(kind, {"capacity": 100_000})
+    for other in (
+        *(sketchline.ScalableBloom, sketchline.CountMin, sketchline.HyperLogLog),
+        *(sketchline.ExaLogLog, sketchline.TopK, sketchline.DDSketch, sketchline.TDigest),
+        *(sketchline.Reservoir, sketchline.RedisHll),
+    ):
+        time_kind(other, {})
+
+
 if __name__ == "__main__":
     time_single_calls()
     time_arrays()
     time_sources()
+    time_every_kind()

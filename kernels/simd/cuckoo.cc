@@ -123,9 +123,8 @@ void contains_with(const CuckooShape& shape, const void* table, Hashes hashes,
 }
 
 void contains(const CuckooShape& shape, const void* table, Hashes hashes, std::uint8_t* found) {
-  // A bucket starts on a multiple of 4 bits, and on a whole byte if it has 64.
-  if (shape.fingerprint_bits <= 16) return contains_with<1>(shape, table, hashes, found);
-  if (shape.fingerprint_bits <= 28) return contains_with<2>(shape, table, hashes, found);
+  if (shape.loads_per_bucket() == 1) return contains_with<1>(shape, table, hashes, found);
+  if (shape.loads_per_bucket() == 2) return contains_with<2>(shape, table, hashes, found);
   contains_with<4>(shape, table, hashes, found);
 }
 

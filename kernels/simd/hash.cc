@@ -5,8 +5,11 @@
 #include <xxhash.h>
 
 #include <algorithm>
+#include <array>
+#include <bit>
 #include <cstring>
 #include <type_traits>
+#include <utility>
 
 #include "sketchline/kernels/hash.h"
 
@@ -115,10 +118,73 @@ void numbers(const void* keys, const Salts& shared_salts, std::span<Word> out) {
   }
 }
 
-HWY_FLATTEN void strings(const std::string_view* keys, Word seed, std::span<Word> out) {
-  for (std::size_t i = 0; i < out.size(); ++i) {
-    out[i] = XXH3_64bits_withSeed(keys[i].data(), keys[i].size(), seed);
+/// XXH3 takes another path past each of these lengths.
+constexpr std::array<std::size_t, 7> path_ends{3, 8, 16, 32, 64, 96, 128};
+constexpr auto path_of_length = [] {
+  std::array<std::uint8_t, 256> paths{};
+  for (std::size_t length = 0; length < paths.size(); ++length) {
+    for (const std::size_t end : path_ends) paths[length] += length > end ? 1 : 0;
   }
+  return paths;
+}();
+
+HWY_INLINE std::size_t path_of(std::string_view key) {
+  // GCC would take std::min through a vector register.
+  return path_of_length[(key.size() | -std::size_t{key.size() > 0xFF}) & 0xFF];
+}
+
+/// Whether a sample says that the path will be hard to guess.
+HWY_INLINE bool paths_differ(const std::string_view* keys, std::size_t count) {
+  unsigned seen = 0;
+  for (std::size_t i = 0; i < 8; ++i) seen |= 1U << path_of(keys[i * count / 8]);
+  return !std::has_single_bit(seen);
+}
+
+template <std::size_t Path>
+HWY_INLINE void hash_on_path(const std::string_view* keys, std::span<const std::uint8_t> rows,
+                             Word seed, Word* out) {
+  for (const std::size_t row : rows) {
+    const std::size_t size = keys[row].size();
+    if constexpr (Path != 0) {
+      if (size <= path_ends[Path - 1]) __builtin_unreachable();
+    }
+    if constexpr (Path != path_ends.size()) {
+      if (size > path_ends[Path]) __builtin_unreachable();
+    }
+    out[row] = XXH3_64bits_withSeed(keys[row].data(), size, seed);
+  }
+}
+
+// A wrong guess at the path costs more than the hash of a short string. So the rows are first dealt
+// out by path, which takes no branch.
+HWY_FLATTEN void strings(const std::string_view* keys, Word seed, std::span<Word> out) {
+  constexpr std::size_t paths = path_ends.size() + 1;
+  constexpr std::size_t least_dealt = 16;
+  constexpr std::size_t most_dealt = UINT8_MAX;
+  static_assert(paths <= sizeof(Word));
+  std::size_t first = 0;
+  const bool deals = out.size() >= least_dealt && paths_differ(keys, out.size());
+  while (deals && out.size() - first >= least_dealt) {
+    const std::size_t count = std::min(out.size() - first, most_dealt);
+    std::array<std::array<std::uint8_t, most_dealt + 1>, paths> rows;
+    // A byte for each path. In memory, each count would wait for the store of the one before.
+    Word counts = 0;
+    HWY_UNROLL(4)
+    for (std::size_t row = 0; row < count; ++row) {
+      const std::size_t path = path_of(keys[first + row]);
+      rows[path][counts >> 8 * path & 0xFF] = static_cast<std::uint8_t>(row);
+      counts += Word{1} << 8 * path;
+    }
+    [&]<std::size_t... Path>(std::index_sequence<Path...>) HWY_ATTR {
+      (hash_on_path<Path>(keys + first, {rows[Path].data(), counts >> 8 * Path & 0xFF}, seed,
+                          &out[first]),
+       ...);
+    }
+    (std::make_index_sequence<paths>());
+    first += count;
+  }
+  for (; first < out.size(); ++first)
+    out[first] = XXH3_64bits_withSeed(keys[first].data(), keys[first].size(), seed);
 }
 
 /// Knowing the range of `width` lets the compiler lift XXH3's choice of path out of the loop.

@@ -25,7 +25,6 @@ TEST(Arrow, NumbersKeepTheirValuesOffsetsAndNulls) {
   expect_keys({"C", 2, {nullptr, bytes.data()}}, {9, 255});
   expect_keys({"f", 2, {nullptr, reals.data()}}, {0.25, 2});
   expect_keys({"L", 1, {nullptr, words.data()}}, {~0ULL});
-  expect_keys({"tsu:UTC", 1, {nullptr, words.data()}}, {-1});
   expect_keys({"n", 5, {}}, {});
   expect_keys({"u", 0, {nullptr, nullptr, nullptr}}, {});
 }
@@ -59,9 +58,29 @@ TEST(Arrow, ADictionaryGivesItsValuesNotItsIndices) {
   EXPECT_FAILS(invalid_argument, "outside its dictionary", ArrowKeys(arrow.schema, arrow.array));
 }
 
+TEST(Arrow, ALongDictionaryColumnIsHashedRightlyForAnySeed) {
+  std::vector<std::int32_t> indices(1000);
+  std::vector<std::uint8_t> validity(125, 0xFF);
+  std::vector<std::string> expected;
+  for (std::size_t row = 0; row < indices.size(); ++row) {
+    indices[row] = row % 8 == 0 ? -5 : static_cast<std::int32_t>(row * row % 3);
+    validity[row / 8] = 0xFE;
+    if (row % 8 != 0) expected.emplace_back(1, "xyz"[indices[row]]);
+  }
+  Arrow words("w:1", 3, {nullptr, "xyz"});
+  Arrow arrow("i", 1000, {validity.data(), indices.data()});
+  const ArrowKeys keys(arrow.with_dictionary(words).schema, arrow.array, 7);
+  for (const std::uint64_t seed : {7, 8}) {
+    EXPECT_EQ(filled<CountMin>({.seed = seed}, keys).to_bytes(),
+              filled<CountMin>({.seed = seed}, expected).to_bytes());
+  }
+}
+
 TEST(Arrow, RefusesOtherTypesAndReleasedArrays) {
   Arrow arrow("b", 1, {nullptr, "x"});
   EXPECT_FAILS(unsupported, "format 'b'", ArrowKeys(arrow.schema, arrow.array));
+  arrow.schema.format = "tsu:UTC";
+  EXPECT_FAILS(unsupported, "one unit", ArrowKeys(arrow.schema, arrow.array));
   arrow.array.release = nullptr;
   EXPECT_FAILS(invalid_argument, "released", ArrowKeys(arrow.schema, arrow.array));
 }

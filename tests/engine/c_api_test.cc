@@ -188,12 +188,14 @@ TEST_F(CApi, ListsAnswers) {
   static constexpr auto note = [](void* to, const std::string& text) {
     *static_cast<std::string*>(to) += text + " ";
   };
+  std::uint64_t others_upper = 0;
   EXPECT_OK(sketchline_top(
       top, 1,
-      [](void* to, const sketchline_value* key, const sketchline_count* count) {
+      [](void* to, const sketchline_value* key, const sketchline_count_bounds* count) {
         note(to, std::to_string(key->as.i64) + "x" + std::to_string(count->lower));
       },
-      &seen, &error));
+      &seen, &others_upper, &error));
+  EXPECT_EQ(others_upper, 1);
   EXPECT_OK(sketchline_sample(
       sample,
       [](void* to, const sketchline_value* key) {

@@ -39,6 +39,29 @@ TEST_P(Foreign, BytesDoNotDependOnLayoutOrderMergesThreadsOrBackEnd) {
   }
 }
 
+TEST_P(Foreign, SingleKeysGiveTheResultsOfBatches) {
+  for (const std::string type : {"int64", "float64", "text", "utf16le"}) {
+    Variant variant = GetParam();
+    if (variant.kind != "redis-hll") variant.arguments["value_type"] = type;
+    if (fails(ErrorCode::invalid_argument, "value type", [&] { variant.make(); })) continue;
+    std::vector<std::string> texts(3000);
+    std::vector<Key> keys;
+    for (std::size_t i = 0; i < texts.size(); ++i) {
+      if (i != 0) texts[i] = "é" + std::to_string(i);
+      keys.push_back(type.ends_with("64") ? Key(static_cast<int>(i) - 5) : Key(texts[i]));
+    }
+    AnySketch batched = variant.make();
+    AnySketch single = batched;
+    for (const std::size_t count : {10, 3000}) {
+      batched.add(Keys(keys).slice(0, count));
+      for (const Key& key : std::span(keys).first(count)) single.add(key);
+      ASSERT_EQ(single->to_bytes(), batched->to_bytes()) << type;
+      const Words all = answers(batched, keys);
+      for (std::size_t i = 0; i < all.size(); ++i) ASSERT_EQ(single.query(keys[i]), all[i]);
+    }
+  }
+}
+
 TEST_P(Foreign, CountsAreWithinTheirBounds) {
   double misses = 0;
   for (std::int64_t trial = 0; trial < 300; ++trial) {

@@ -94,6 +94,9 @@ TEST(Loading, NamesTheFileAndTheCause) {
   Bytes newer = HyperLogLog().to_bytes();
   newer[8] = std::byte{2};
   EXPECT_FAILS(unsupported, "format version 2", AnySketch::from_bytes(resealed(newer)));
+  newer = HyperLogLog().to_bytes();
+  newer[40] = std::byte{1};
+  EXPECT_FAILS(unsupported, "unknown parameters", AnySketch::from_bytes(resealed(newer)));
 }
 
 TEST(Saving, WritesTheBytesThroughLinksAndKeepsPermissions) {

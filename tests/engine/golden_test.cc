@@ -35,8 +35,8 @@ const std::map<std::string, std::uint64_t> checksums{
     {"top_k_small", 0x908299FDD484FC8},
     {"counting", 0x70C08EB5723C11C2},
     {"counting_several", 0x6C8E285073F3F1E6},
-    {"cuckoo", 0xED4146819F72BB90},
-    {"cuckoo_long", 0xC78544DF78C5895B},
+    {"cuckoo", 0x83F11C99961DE581},
+    {"cuckoo_long", 0xBD06C108792F4A9},
     {"rate_limiter", 0xB12C0E8D9E6DE3B6},
     {"scalable", 0xB8C9BEA180D22452},
     {"window_bloom", 0x2354FA29FFDCD9D9},
@@ -48,10 +48,10 @@ const std::map<std::string, std::uint64_t> checksums{
     {"hll_dense", 0xBC8F776908F128A6},
     {"hll_small", 0x10EC4B865AE80AAD},
     {"hll_smallest", 0x4485315D13306659},
-    {"parquet", 0xCA02941B7D7C771A},
-    {"redis", 0xDB449B9F5DCC77CE},
-    {"datasketches", 0x7C96727BF365EA75},
-    {"postgres", 0xDCCE183B5EF38681},
+    {"parquet", 0xA55E5366E015BF28},
+    {"redis", 0xA46CA2FF3D6D8CE},
+    {"datasketches", 0x705C588FB7FD26BC},
+    {"postgres", 0xC49E8BA329D3E37B},
 };
 
 class Golden : public testing::TestWithParam<Variant> {};

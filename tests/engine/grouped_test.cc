@@ -91,7 +91,7 @@ TEST_P(GroupedKinds, MergeIntoTheSingleStreamsAnswers) {
 TEST_P(GroupedKinds, AreUnchangedByAMergeThatFindsNoMemory) {
   WatchedMemory memory;
   {
-    Grouped sketch(*model, &memory);
+    Grouped sketch(*model, {.memory = &memory});
     rows.add_to(sketch, 0, 500);
     Grouped other(*model);
     rows.add_to(other);

@@ -74,7 +74,7 @@ TEST(Keys, RecordOnlyTheKindsThatTheyHold) {
   EXPECT_EQ(to_string(Keys(mixed).with_validity(std::array<std::uint8_t, 1>{2}).kinds()),
             "strings");
   EXPECT_EQ(to_string(Keys(Words{}).kinds()), "nothing");
-  EXPECT_EQ(to_string(Keys::foreign_hashes(Words{1}).kinds()), "hashes");
+  EXPECT_EQ(to_string(Keys::caller_hashes(Words{1}).kinds()), "hashes");
 }
 
 TEST(Keys, RefuseLayoutsThatLeaveTheirBuffers) {

@@ -19,7 +19,7 @@ TEST(Plans, GiveTheSizeThatTheSketchReaches) {
   for (const std::string_view kind : plannable_kinds()) {
     for (const double error : {0.05, 0.01, 0.003}) {
       const Plan planned = plan(kind, {}, {.error = error, .keys = values.size()});
-      SCOPED_TRACE(std::string(kind) + " " + to_string(planned.arguments));
+      SCOPED_TRACE(std::string(kind) + " " + to_command_line(planned.arguments));
       EXPECT_LE(planned.guarantee.error, error);
       AnySketch sketch(kind, planned.arguments);
       sketch.add(values);
@@ -38,7 +38,7 @@ TEST(Plans, UseUpABudgetAndNeverPassIt) {
     double last_error = 1;
     for (const std::uint64_t budget : {40'000, 65'536, 100'000}) {
       const Plan planned = plan(kind, {}, {.bytes = budget, .keys = 20'000});
-      SCOPED_TRACE(std::string(kind) + " " + to_string(planned.arguments));
+      SCOPED_TRACE(std::string(kind) + " " + to_command_line(planned.arguments));
       EXPECT_LE(planned.bytes, budget);
       EXPECT_GT(planned.bytes, budget / 2);
       EXPECT_LE(planned.guarantee.error, std::exchange(last_error, planned.guarantee.error));

@@ -51,7 +51,7 @@ TYPED_TEST(Quantiles, CountNaNsApartAndSkipNulls) {
       Keys(Reals{1, std::nan(""), 1e9, 3, 1e9}).with_validity(std::array<std::uint8_t, 1>{0b11011}),
       Words{1, 5, 1, 2, 0});
   sketch.add(std::nanf(""));
-  EXPECT_EQ(sketch.count(), 3);
+  EXPECT_EQ(sketch.total(), 3);
   EXPECT_EQ(sketch.nan_count(), 6);
   EXPECT_EQ(sketch.max(), 3);
   EXPECT_NEAR(sketch.rank(2), 1.0 / 3, 1e-9);
@@ -84,7 +84,7 @@ void expect_relative_error(Reals values, double error) {
   std::sort(values.begin(), values.end());
   for (int step = 0; step <= 100; ++step) {
     const double truth = bench::quantile(values, step / 100.0);
-    const Bounds bounds = sketch.bounds(step / 100.0);
+    const Bounds bounds = sketch.quantile_bounds(step / 100.0);
     ASSERT_LE(std::abs(bounds.estimate - truth), error * std::abs(truth)) << truth;
     ASSERT_TRUE(covers(bounds, truth)) << truth;
     const auto at_most =

@@ -43,7 +43,7 @@ void expect_summaries_of(const std::string& trace, std::size_t parts) {
   EXPECT_TRUE(
       covers(merged_from<ExaLogLog>({}, keys, parts).bounds(), static_cast<double>(truth.size())));
   const auto top = merged_from<TopK>({.capacity = 1000}, keys, parts);
-  EXPECT_LE(top.max_error(), keys.size() / 1000);
+  EXPECT_LE(top.error_bound(), keys.size() / 1000);
   for (const auto& [key, count] : truth) ASSERT_TRUE(covers(top.bounds(key), count));
   const TopKeys hottest = merged_from<CountMin>({.top = 50}, keys, parts).top(3);
   for (std::size_t i = 0; i < 3; ++i)

@@ -91,14 +91,14 @@ RC_GTEST_PROP(TopK, BoundsHoldAndHeavyKeysAreFound, (const std::vector<Updates>&
   const auto capacity = *rc::gen::inRange<std::uint64_t>(2, 12);
   std::map<std::string, std::uint64_t> truth;
   const auto top = merge_parts<TopK>({.capacity = capacity}, parts, truth);
-  RC_ASSERT(top.max_error() <= top.total() / (capacity + 1));
+  RC_ASSERT(top.error_bound() <= top.total() / (capacity + 1));
 
   const double share = 1.0 / static_cast<double>(capacity);
   const auto possible = keys_of(top.above(share));
   const auto certain = keys_of(top.above(share, TopK::Avoid::false_positives));
   for (const auto& [key, count] : truth) {
     RC_ASSERT(covers(top.bounds(key), count));
-    RC_ASSERT(top.bounds(key).upper - top.bounds(key).lower <= top.max_error());
+    RC_ASSERT(top.bounds(key).upper - top.bounds(key).lower <= top.error_bound());
     const bool heavy = static_cast<double>(count) > share * static_cast<double>(top.total());
     const auto times = [wanted = KeyValue(key)](const auto& keys) {
       return std::count(keys.begin(), keys.end(), wanted);

@@ -166,7 +166,7 @@ double unexplained_refusals(std::uint64_t traffic) {
       } else {
         const std::uint64_t own = admitted.count(keys[i], now, length + single.overhang()) + cost;
         refusals += 1;
-        unexplained += static_cast<double>(own) + single.max_error() <= limit ? 1 : 0;
+        unexplained += static_cast<double>(own) + single.error_bound() <= limit ? 1 : 0;
       }
     }
   }

@@ -183,4 +183,4 @@ def test_the_recipes_run(redis, sql, tmp_path, monkeypatch):
     assert printed.split() == [
         line.split("# prints ")[1] for line in script.split("\n") if "# prints " in line
     ]
-    exec(code_of("other-systems.md", "python"), {"sketchline": sketchline})
+    exec(code_of("other-systems.md", "python"), {})

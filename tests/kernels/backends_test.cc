@@ -89,7 +89,7 @@ TEST_P(Backends, AgreeOnEveryLayoutOfKeysWithNulls) {
     Words results;
     for (const Keys& keys :
          {Keys(wide), Keys(narrow), Keys(reals), Keys(strings), Keys::fixed_width(bytes, 13),
-          Keys::from_offsets(offsets, bytes), Keys::foreign_hashes(wide)}) {
+          Keys::from_offsets(offsets, bytes), Keys::caller_hashes(wide)}) {
       if (!keys.kinds().numbers && !GetParam().takes_strings()) continue;
       put(sketch, keys.with_validity(bitmap, 3));
       append(results, answers(sketch, keys.with_validity(bitmap, 11)));
@@ -138,18 +138,7 @@ TEST_P(Backends, AgreeOnAwkwardReals) {
   });
 }
 
-template <class... Concrete>
-void add_singly(AnySketch& sketch, const Words& keys) {
-  const auto add_to = [&](auto* concrete) {
-    for (std::size_t i = 0; concrete != nullptr && i < keys.size(); ++i)
-      static_cast<void>(concrete->add(keys[i]));
-  };
-  (add_to(sketch.get_if<Concrete>()), ...);
-}
-
 TEST_P(Backends, GiveSingleKeysTheResultsOfBatches) {
-  if (GetParam().abilities().timed)
-    GTEST_SKIP() << "its single calls take a time, and have their own tests";
   const Words keys = bench::zipf_ranks(2000, 3000, 0.5, 3);
   const Words queries = bench::zipf_ranks(500, 6000, 0.1, 4);
   AnySketch batched = GetParam().make();
@@ -158,19 +147,14 @@ TEST_P(Backends, GiveSingleKeysTheResultsOfBatches) {
   for (const Backend backend : Backend::supported()) {
     AnySketch sketch = GetParam().make({.backend = backend});
     Words results;
-    add_singly<BloomFilter, CountMin, HyperLogLog, ExaLogLog, TopK, DDSketch, TDigest, Reservoir,
-               CuckooFilter, CountingBloom, ScalableBloom>(sketch, keys);
+    // AnySketch passes these on to each class's own calls for one key.
+    for (const std::uint64_t key : keys) {
+      auto* const cuckoo = sketch.get_if<CuckooFilter>();
+      cuckoo != nullptr ? static_cast<void>(cuckoo->add(key)) : sketch.add(key);
+    }
+    const Abilities abilities = sketch.abilities();
     for (const std::uint64_t key : queries) {
-      if (auto* filter = sketch.get_if<BloomFilter>())
-        results.push_back(filter->contains(key) ? 1 : 0);
-      if (auto* filter = sketch.get_if<CuckooFilter>())
-        results.push_back(filter->contains(key) ? 1 : 0);
-      if (auto* filter = sketch.get_if<CountingBloom>())
-        results.push_back(filter->contains(key) ? 1 : 0);
-      if (auto* filter = sketch.get_if<ScalableBloom>())
-        results.push_back(filter->contains(key) ? 1 : 0);
-      if (auto* counter = sketch.get_if<CountMin>()) results.push_back(counter->estimate(key));
-      if (auto* top = sketch.get_if<TopK>()) results.push_back(top->bounds(key).upper);
+      if (abilities.membership || abilities.frequency) results.push_back(sketch.query(key));
     }
     EXPECT_TRUE(sketch->to_bytes() == expected) << backend.name();
     EXPECT_EQ(results, answers(batched, queries)) << backend.name();

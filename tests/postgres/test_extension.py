@@ -183,6 +183,7 @@ def test_memory_is_the_servers_and_is_given_back(sql):
         ("sketch_quantile(sketch_agg('ddsketch', 1), 2)", "from 0 to 1"),
         ("sketch_top(sketch_new('hll'))", "no commonest keys"),
         ("sketch_estimate(sketch_new('bloom', 'capacity=9'), 1)", "keeps no counts"),
+        ("sketch_contains(sketch_new('top-k'), 1)", "not a filter"),
         ("sketch_add(NULL, 1)", "null sketch"),
         (r"'\x00'::sketch", "sketch"),
     ],

@@ -186,3 +186,14 @@ def test_it_installs_from_a_git_url(tmp_path):
     run(*pip, "--no-deps", "--target=site", url, TMPDIR=str(tmp_path), CCACHE_BASEDIR=str(tmp_path))
     check = "import sketchline as s; assert s.TopK().total() == 0; assert '/site/' in s.__file__"
     run(sys.executable, "-c", check, PYTHONPATH=str(tmp_path / "site"))
+
+
+def test_an_error_has_its_code():
+    with pytest.raises(sketchline.Error) as raised:
+        sketchline.from_bytes(b"not a sketch")
+    assert raised.value.code == "damaged"
+
+
+def test_a_window_can_be_given_its_clock():
+    window = sketchline.SlidingWindow(of="hll", length=60, start=1000)
+    assert window.info()["now"] == 1000

@@ -80,4 +80,4 @@ def test_mistakes_name_their_cause(events):
 
 
 def test_the_page_runs(spark):
-    exec(code_of("spark.md", "python"), {"spark": spark})
+    exec(code_of("spark.md", "python"), {})

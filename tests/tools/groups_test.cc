@@ -61,6 +61,20 @@ TEST_F(Groups, AreSavedMergedAndShownWhateverTheThreads) {
   EXPECT_COMPLAINT("sketchline merge top whole -o both", "different kinds");
 }
 
+TEST_F(Groups, OfDifferentUnitsOfTimeDoNotMerge) {
+  output("echo 2015-05-18T09:30 a > log");
+  output("for unit in hour day; do sketchline distinct -f 2 --by 1:$unit log -o $unit; done");
+  EXPECT_COMPLAINT("sketchline merge hour day -o both", "by 'hour' with groups by 'day'");
+}
+
+TEST_F(Groups, AndOtherSavedSketchesDoNotDependOnThreads) {
+  output("seq 200000 | awk '{ print $1 % 3, $1 * $1 % 90001 }' > all");
+  for (const std::string job :
+       {"build count-min --bytes 4KB", "build t-digest", "build reservoir", "top", "top --by 1"}) {
+    output("for n in 1 3; do sketchline " + job + " -f 2 all -o $n --threads $n; done; cmp 1 3");
+  }
+}
+
 TEST_F(Groups, AMillionSmallOnesFitIn300Megabytes) {
   if (*SKETCHLINE_SANITIZE != 0) GTEST_SKIP() << "sanitizers multiply the memory";
   output("for key in 1000 2000 3000; do seq -f \"user%.0f $key\" 1000000; done > rows");

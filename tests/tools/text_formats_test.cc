@@ -1,5 +1,6 @@
 // Tables, JSON Lines, logs and NUL-separated records.
 #include <random>
+#include <regex>
 
 #include "tools/shell.h"
 
@@ -78,10 +79,14 @@ TEST_F(Tables, DoubtsNameTheOptionThatSettlesThem) {
   EXPECT_REFUSAL("a,b,\n1,2,\n3,4,\n2,1,500\n", "-f b", "t.csv:4:");
   EXPECT_REFUSAL("a,b\r1,\"x\ny\"\r2,z\r", "-f a", "carriage returns");
   EXPECT_EQ(column("1,5\n", "--no-header --decimal-comma -f 1"), "1,5|");
-  EXPECT_THAT(run("seq 3 | sketchline distinct --format csv").err,
-              testing::HasSubstr("--no-header"));
+  for (const char* keys : {"1\n2\n", "10.0.0.1\n10.0.0.2\n", "a@b.org\nc@d.org\n"})
+    EXPECT_REFUSAL(keys, "", "use --no-header if it is one, or else --header");
+  EXPECT_EQ(column("2020,2021\n1,2\n", "--header -f 2"), "2|");
+  EXPECT_EQ(column("2020,2021\n1,2\n", "-f 2021"), "2|");
+  EXPECT_COMPLAINT("echo '\"Smith, J\",NY' | sketchline distinct -d , -f 2", ":1: -d would cut");
+  EXPECT_EQ(keys_of("\"Smith, J\",NY\n", "-d , -f 3 --no-quotes"), "NY|");
   EXPECT_REFUSAL("a,a\n1,2\n", "-f a", "both named");
-  EXPECT_REFUSAL("0,1\nx,y\n", "-f 1", "write '\"1\"' or +1");
+  EXPECT_REFUSAL("0,1\nx,y\n", "--header -f 1", "write '\"1\"' or +1");
   EXPECT_EQ(column("0,1\nx,y\n", "-f '\"1\",+1'"), "y,x|");
 }
 
@@ -134,6 +139,21 @@ TEST_F(JsonLines, PathsReachNestedValuesAsTheyWereWritten) {
   for (const char* path : {"u.t.1.k", "$.u.t[1].k", ".u.t[1].k", "/u/t/1/k"})
     EXPECT_EQ(value(path), "[1, 2]|");
   EXPECT_EQ(value("u.t.0,n"), "true,1.50|");
+}
+
+TEST_F(JsonLines, ANumberIsTakenOnlyIfJsonAllowsIt) {
+  const std::regex grammar("-?(0|[1-9][0-9]*)([.][0-9]+)?");
+  constexpr std::string_view letters = "0123456789012345..-/:x";
+  std::mt19937_64 random(1);
+  std::string lines;
+  std::string valid;
+  for (int i = 0; i < 3000; ++i) {
+    std::string number(1 + random() % 10, ' ');
+    for (char& letter : number) letter = letters[random() % letters.size()];
+    lines += "{\"a\":" + std::to_string(i) + ",\"b\":" + number + "}\n";
+    if (std::regex_match(number, grammar)) valid += std::to_string(i) + "|";
+  }
+  EXPECT_EQ(keys_of(lines, "-f a --skip-bad", "e.jsonl"), valid);
 }
 
 TEST_F(JsonLines, NullIsMissingAndAnyFlawIsAnError) {

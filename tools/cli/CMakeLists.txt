@@ -49,7 +49,11 @@ add_executable(sketchline_cli
   input/ingest.cc
   input/scan.cc
   main.cc
-  options.cc
+  options/auditing.cc
+  options/exchange.cc
+  options/reading.cc
+  options/sketches.cc
+  options/values.cc
   output/audit_report.cc
   output/report.cc
   output/streams.cc

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "commands/commands.h"
-#include "options.h"
+#include "options/options.h"
 #include "output/streams.h"
 
 namespace sketchline::cli {

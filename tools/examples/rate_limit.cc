@@ -7,6 +7,7 @@
 
 int main() try {
   constexpr sketchline::Time minute = 60'000;
+  // A real server adds a secret `.seed`, since its clients choose their keys.
   sketchline::RateLimiter limiter({.limit = 100, .length = minute, .traffic = 100'000});
 
   std::uint64_t flood_admitted = 0;

@@ -64,7 +64,7 @@ typedef struct Row {
   struct Row* next;
   char name[NAMEDATALEN];
   sketchline_value value;
-  sketchline_count count;
+  sketchline_count_bounds count;
   char text[];
 } Row;
 
@@ -91,7 +91,8 @@ static Row* keep(Rows* rows, const sketchline_value* value) {
 
 static void keep_key(void* rows, const sketchline_value* key) { keep(rows, key); }
 
-static void keep_counted(void* rows, const sketchline_value* key, const sketchline_count* count) {
+static void keep_counted(void* rows, const sketchline_value* key,
+                         const sketchline_count_bounds* count) {
   Row* const row = keep(rows, key);
   if (row != NULL) row->count = *count;
 }
@@ -139,7 +140,7 @@ Datum sketch_top(PG_FUNCTION_ARGS) {
     ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE), errmsg("the count must be 0 or more"));
   Rows rows = {0};
   check(sketchline_top(first_argument(fcinfo), (size_t)PG_GETARG_INT32(1), keep_counted, &rows,
-                       &failure));
+                       NULL, &failure));
   return put_rows(fcinfo, &rows);
 }
 

@@ -145,7 +145,7 @@ Datum handle_value(const Handle* handle) {
 
 Datum handle_result(const Handle* handle) {
   sketchline_health health;
-  check(sketchline_examine(handle->sketch, &health, &failure));
+  check(sketchline_get_health(handle->sketch, &health, &failure));
   if (health.over_capacity) {
     ereport(ERROR, errcode(ERRCODE_PROGRAM_LIMIT_EXCEEDED),
             errmsg("the filter got more different keys than its capacity: about %.0f or more",

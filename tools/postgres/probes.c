@@ -119,7 +119,14 @@ static uint64 probe(FunctionCallInfo fcinfo) {
 }
 
 PG_FUNCTION_INFO_V1(sketch_contains);
-Datum sketch_contains(PG_FUNCTION_ARGS) { PG_RETURN_BOOL(probe(fcinfo) != 0); }
+Datum sketch_contains(PG_FUNCTION_ARGS) {
+  const uint64 answer = probe(fcinfo);
+  if (unlikely(!cache_of(fcinfo)->last.is_filter)) {
+    ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED), errmsg("this sketch is not a filter"),
+            errhint("Use sketch_estimate."));
+  }
+  PG_RETURN_BOOL(answer != 0);
+}
 
 PG_FUNCTION_INFO_V1(sketch_estimate_key);
 Datum sketch_estimate_key(PG_FUNCTION_ARGS) {

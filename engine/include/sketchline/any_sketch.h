@@ -54,8 +54,11 @@ class AnySketch {
 
   void add(const Keys& keys) { sketch_->add_batch(keys, nullptr); }
   void add(const Keys& keys, Weights weights);
-  void add(const Key& key) { sketch_->add_key(key, 1); }
-  void add(const Key& key, Weight weight);
+  /// A kind without weights needs a `weight` of 1.
+  void add(const Key& key, Weight weight = 1) {
+    if (weight.value() != 1) require_weights();
+    sketch_->add_key(key, weight.value());
+  }
   void merge(const AnySketch& other) { sketch_->merge_sketch(*other); }
 
   /// Writes one answer for each row: 1 or 0 from a filter, an estimated count from a counter.

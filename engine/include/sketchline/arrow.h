@@ -5,19 +5,20 @@
 #include <vector>
 
 #include "sketchline/arrow_abi.h"
-#include "sketchline/keys.h"
+#include "sketchline/hasher.h"
 
 namespace sketchline {
 
 /// Borrows an array of integers, floats, strings or binaries (plain, large, fixed-size or views),
-/// or a dictionary of any of them. A date, time, timestamp or duration is the integer that Arrow
-/// stores. Other types throw `ErrorCode::unsupported`.
+/// or a dictionary of any of them. Other types throw `ErrorCode::unsupported`. Among those are
+/// dates and times, since one instant has a different integer in each unit, and extension types.
 ///
-/// It checks offsets, views and indices, and copies nothing. It allocates a bitmap only for the
-/// null type, and for a dictionary that holds nulls. The caller still releases the array.
+/// It checks offsets, views and indices, and copies no key. It allocates only for the null type and
+/// for a dictionary, whose values it hashes once for the sketches that have `seed`. The caller
+/// still releases the array.
 class ArrowKeys {
  public:
-  ArrowKeys(const ArrowSchema& schema, const ArrowArray& array);
+  ArrowKeys(const ArrowSchema& schema, const ArrowArray& array, std::uint64_t seed = default_seed);
   ArrowKeys(const ArrowKeys&) = delete;
   ArrowKeys& operator=(const ArrowKeys&) = delete;
   ~ArrowKeys() = default;
@@ -31,6 +32,7 @@ class ArrowKeys {
   Keys through_dictionary(const Keys& indices);
 
   Keys dictionary_;
+  std::vector<Hash> dictionary_hashes_;
   std::vector<std::uint8_t> validity_;
   Keys keys_;
 };

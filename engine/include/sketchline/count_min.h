@@ -21,8 +21,8 @@ struct Chunk;
 /// least 1 - delta it is too high by at most epsilon x `total()`.
 ///
 /// Counters start at 32 bits. The add or merge that would overflow one widens them all to 64, which
-/// doubles the memory; no other add allocates. `merge` needs the same shape and update rule,
-/// and `top` in both sketches or in neither.
+/// doubles the memory; without `top`, no other add allocates. `merge` needs the same shape and
+/// update rule, and `top` in both sketches or in neither.
 class CountMin final : public SketchOf<CountMin> {
  public:
   enum class Update : std::uint8_t {

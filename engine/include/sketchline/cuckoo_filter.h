@@ -70,6 +70,7 @@ class CuckooFilter final : public FilterOf<CuckooFilter> {
 
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
+  void add_key(const Key& key, std::uint64_t weight) override;
   void merge_state(const Sketch& same_kind) override;
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
@@ -79,6 +80,7 @@ class CuckooFilter final : public FilterOf<CuckooFilter> {
   void find(kernels::Hashes hashes, std::uint8_t* found) const override;
   std::optional<std::uint64_t> sized_for() const noexcept override { return capacity_; }
 
+  [[noreturn]] void refuse_row(std::size_t row) const;
   bool add_hash(std::uint64_t hash) noexcept;
   bool remove_hash(std::uint64_t hash) noexcept;
 

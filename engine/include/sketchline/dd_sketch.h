@@ -33,9 +33,9 @@ class DDSketch final : public QuantileSketch<DDSketch> {
   ~DDSketch() override = default;
 
   /// The estimated value at index floor(q x (count - 1)) of the sorted values.
-  double quantile(double q) const { return bounds(q).estimate; }
+  double quantile(double q) const { return quantile_bounds(q).estimate; }
   /// The same, with bounds that are certain.
-  Bounds bounds(double q) const;
+  Bounds quantile_bounds(double q) const;
 
   /// The estimated share of the values that are at most `value`.
   double rank(double value) const { return rank_bounds(value).estimate; }
@@ -67,7 +67,7 @@ class DDSketch final : public QuantileSketch<DDSketch> {
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
   detail::Sharing sharing() const noexcept override;
-  Bounds bound_quantile(double q) const override { return bounds(q); }
+  Bounds bound_quantile(double q) const override { return quantile_bounds(q); }
 
   /// Each takes values from the start until it must grow, and returns how many. It grows, and can
   /// fail, only before the first.

@@ -3,6 +3,7 @@
 
 #include <stdexcept>
 #include <string>
+#include <string_view>
 
 namespace sketchline {
 
@@ -18,6 +19,9 @@ enum class ErrorCode {
   damaged,    ///< Bytes that are not a whole, valid sketch.
   io,         ///< The system refused to read or write a file.
 };
+
+/// The name of the enumerator.
+std::string_view to_string(ErrorCode code) noexcept;
 
 /// `what()` names the cause in words fit to show a user.
 class Error : public std::runtime_error {

@@ -53,18 +53,21 @@ class ParquetBloom final : public FilterOf<ParquetBloom> {
     std::optional<double> fpr = {};
     /// A multiple of 32.
     std::optional<std::uint64_t> bytes = {};
-    Runtime runtime = {};
+    std::pmr::memory_resource* memory = system_memory();
+    Backend backend = {};
   };
 
   explicit ParquetBloom(const Options& options);
 
-  void add(const Key& key) { add(std::span(&key, 1)); }
+  void add(const Key& key);
   void add(const Keys& keys) { add_batch(keys, nullptr); }
 
   /// Zero is present if either of its signs is, and NaN, with its many patterns, always is.
   bool contains(const Key& key) const;
   using FilterOf::contains;
 
+  /// The estimated number of different keys.
+  double estimate() const noexcept { return filter_.estimate(); }
   Bounds bounds(double confidence = default_confidence) const { return filter_.bounds(confidence); }
   std::size_t size_bytes() const noexcept override { return filter_.size_bytes(); }
   Abilities abilities() const noexcept override;
@@ -93,6 +96,8 @@ class ParquetBloom final : public FilterOf<ParquetBloom> {
   Bounds distinct(double confidence) const override { return bounds(confidence); }
   std::optional<std::uint64_t> sized_for() const noexcept override { return filter_.capacity(); }
 
+  /// `found` is the answer for these very bits.
+  bool may_hold_real(std::uint64_t word, bool found) const;
   template <class Answer>
   void look_up(const Keys& keys, std::span<Answer> answers) const;
 
@@ -104,7 +109,7 @@ class ParquetBloom final : public FilterOf<ParquetBloom> {
 template <class Self>
 class ForeignCounter : public SketchOf<Self> {
  public:
-  void add(const Key& key) { add(std::span(&key, 1)); }
+  void add(const Key& key) { this->record(count_.add(key)); }
   void add(const Keys& keys) { add_batch(keys, nullptr); }
 
   /// For Redis and PostgreSQL, it is the figure that they give.
@@ -158,7 +163,8 @@ class DataSketchesHll final : public ForeignCounter<DataSketchesHll> {
     ValueType value_type = ValueType::unstated;
     /// Their lgK, from 4 to 21.
     std::uint64_t precision = 12;
-    Runtime runtime = {};
+    std::pmr::memory_resource* memory = system_memory();
+    Backend backend = {};
   };
 
   explicit DataSketchesHll(const Options& options);
@@ -181,7 +187,8 @@ class PostgresHll final : public ForeignCounter<PostgresHll> {
     std::int64_t expthresh = -1;
     bool sparseon = true;
     std::uint64_t seed = 0;
-    Runtime runtime = {};
+    std::pmr::memory_resource* memory = system_memory();
+    Backend backend = {};
   };
 
   explicit PostgresHll(const Options& options);

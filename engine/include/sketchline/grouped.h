@@ -6,6 +6,7 @@
 #include <functional>
 #include <memory>
 #include <optional>
+#include <string>
 
 #include "sketchline/any_sketch.h"
 
@@ -19,12 +20,19 @@ class Groups;
 /// keys is only a list of them, or of their hashes if the kind needs no more, so it takes about 80
 /// bytes and 9 to 13 for each key. Its bytes are independent of order if those of the kind are.
 ///
-/// `merge` needs the same kind and parameters. Through `AnySketch` it can be merged and saved, but
-/// takes no keys.
+/// `merge` needs the same kind, parameters and label. Through `AnySketch` it can be merged and
+/// saved, but takes no keys.
 class Grouped final : public SketchOf<Grouped> {
  public:
+  struct Options {
+    /// What the groups are, such as "hour", in up to 255 bytes.
+    std::string label = {};
+    std::pmr::memory_resource* memory = system_memory();
+  };
+
   /// `model` gives the kind, size and seed of every group, but not its keys.
-  explicit Grouped(const Sketch& model, std::pmr::memory_resource* memory = system_memory());
+  explicit Grouped(const Sketch& model);
+  Grouped(const Sketch& model, const Options& options);
   Grouped(const Grouped& other);
   Grouped(Grouped&&) noexcept;
   Grouped& operator=(const Grouped& other) { return *this = Grouped(other); }
@@ -46,6 +54,7 @@ class Grouped final : public SketchOf<Grouped> {
 
   /// An empty sketch like those of the groups.
   const AnySketch& model() const noexcept { return model_; }
+  const std::string& label() const noexcept { return label_; }
   std::size_t group_count() const noexcept;
   /// Takes time in proportion to the number of groups.
   std::size_t size_bytes() const noexcept override;
@@ -69,6 +78,7 @@ class Grouped final : public SketchOf<Grouped> {
 
   AnySketch model_;
   std::unique_ptr<detail::Groups> groups_;
+  std::string label_;
   std::uint64_t total_ = 0;
 };
 

@@ -45,7 +45,7 @@ concept Numeric =
 struct KeyKinds {
   bool numbers = false;
   bool strings = false;
-  bool hashes = false;  ///< Hashes that the caller made; see `Keys::foreign_hashes`.
+  bool hashes = false;  ///< Hashes that the caller made; see `Keys::caller_hashes`.
 
   constexpr bool any() const { return numbers || strings || hashes; }
   constexpr bool overlaps(KeyKinds other) const {

@@ -105,7 +105,7 @@ class Keys {
   }
 
   /// Hashes from any other hash function. They may be weak, so they are mixed again.
-  static Keys foreign_hashes(std::span<const std::uint64_t> hashes) noexcept;
+  static Keys caller_hashes(std::span<const std::uint64_t> hashes) noexcept;
 
   /// The same keys, with row `i` null where bit `bit_offset + i` of `bitmap` is 0. Bits count from
   /// the lowest of each byte. Null rows are not added, and get the answer 0.

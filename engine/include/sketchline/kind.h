@@ -68,7 +68,8 @@ struct Abilities {
   bool stores_repeats = false;  ///< Each add of one key takes more room.
   bool in_place = false;        ///< A `View` can query it.
   bool merge = true;
-  bool any_seed = false;  ///< It merges with sketches of other seeds.
+  bool order_matters = false;  ///< Merging parts gives other bytes than adding their keys in order.
+  bool any_seed = false;       ///< It merges with sketches of other seeds.
   bool timed = false;  ///< Its own calls take times. Through `AnySketch`, keys arrive at its clock.
   bool wraps = false;  ///< It holds another kind, which takes the parameters that it does not know.
   bool grouped = false;     ///< It is a `Grouped`, whose own calls take keys and give answers.

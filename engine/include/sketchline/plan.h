@@ -75,6 +75,6 @@ struct Plan {
 Plan plan(std::string_view name, const Arguments& arguments, const PlanOptions& options = {});
 
 /// Such as "--capacity 1000 --fpr 0.01".
-std::string to_string(const Arguments& arguments);
+std::string to_command_line(const Arguments& arguments);
 
 }  // namespace sketchline

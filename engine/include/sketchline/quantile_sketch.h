@@ -37,7 +37,7 @@ class QuantileSketch : public SketchOf<Self> {
   void add(const Keys& values, Weights weights);
 
   /// The number of values, or the sum of their weights. These four are exact.
-  std::uint64_t count() const noexcept { return tally_.count; }
+  std::uint64_t total() const noexcept { return tally_.count; }
   std::uint64_t nan_count() const noexcept { return tally_.nans; }
   /// These throw if there are no values, as `quantile` and `rank` do.
   double min() const;

@@ -13,7 +13,7 @@ namespace sketchline {
 /// memory for any number of keys. A refused request uses none of the allowance.
 ///
 /// It may refuse early. It also counts what the key used in the `overhang()` before the window,
-/// and, 99 times in 100, at most `max_error()` that other keys used. Time works as in
+/// and, 99 times in 100, at most `error_bound()` that other keys used. Time works as in
 /// `SlidingWindow`.
 class RateLimiter final : public SketchOf<RateLimiter> {
  public:
@@ -51,7 +51,7 @@ class RateLimiter final : public SketchOf<RateLimiter> {
   std::uint64_t remaining(const Key& key) const;
 
   /// The bound on other keys' share of a key's count, at the present traffic.
-  double max_error() const;
+  double error_bound() const;
   std::uint64_t limit() const noexcept { return limit_; }
   Time overhang() const noexcept { return window_.overhang(); }
   std::size_t size_bytes() const noexcept override { return window_.size_bytes(); }
@@ -65,6 +65,7 @@ class RateLimiter final : public SketchOf<RateLimiter> {
 
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
+  void add_key(const Key& key, std::uint64_t weight) override { allow_now(key, weight); }
   void merge_state(const Sketch& same_kind) override;
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
@@ -72,10 +73,12 @@ class RateLimiter final : public SketchOf<RateLimiter> {
   Health examine(double confidence) const override { return window_.examine(confidence); }
   detail::Sharing sharing() const noexcept override;
   std::uint64_t total_weight() const override { return window_.get().total(); }
+  std::uint64_t answer_key(const Key& key) const override { return window_.answer_key(key); }
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override {
     window_.answer(keys, answers);
   }
 
+  bool allow_now(const Key& key, std::uint64_t cost);
   /// `admitted` may be null.
   void decide(const Keys& keys, const std::uint64_t* costs, std::uint8_t* admitted);
 

@@ -52,11 +52,10 @@ struct Part {
 
 }  // namespace detail
 
-/// A sketch allows many readers or one writer at a time. Queries never allocate, but for the
-/// lists that some return. A call that
-/// creates, loads or merges either succeeds or throws `Error` and changes nothing.
-/// A copy is in system memory, so it may outlive the resource of its source. A move takes the
-/// resource along. A sketch that has been moved from may only be assigned to or destroyed.
+/// A sketch allows many readers or one writer at a time; docs/embedding.md says which calls
+/// allocate. A call that creates, loads or merges either succeeds or throws `Error` and changes
+/// nothing. A copy is in system memory, so it may outlive the resource of its source. A move takes
+/// the resource along. A sketch that has been moved from may only be assigned to or destroyed.
 class Sketch {
  public:
   virtual ~Sketch() = default;
@@ -217,7 +216,7 @@ class SketchOf : public Sketch {
   using Sketch::Sketch;
 
  private:
-  void add_key(const Key& key, std::uint64_t weight) final {
+  void add_key(const Key& key, std::uint64_t weight) override {
     Self& self = static_cast<Self&>(*this);
     if constexpr (requires { self.add(key, Weight(weight)); }) {
       self.add(key, weight);
@@ -233,7 +232,7 @@ class SketchOf : public Sketch {
     }
   }
 
-  std::uint64_t answer_key(const Key& key) const final {
+  std::uint64_t answer_key(const Key& key) const override {
     const Self& self = static_cast<const Self&>(*this);
     if constexpr (requires { self.contains(key); }) {
       return self.contains(key) ? 1 : 0;

@@ -142,10 +142,10 @@ typedef enum sketchline_layout {
   SKETCHLINE_U64,
   SKETCHLINE_F32,
   SKETCHLINE_F64,
-  SKETCHLINE_BYTES,          /* An array of sketchline_bytes. */
-  SKETCHLINE_FIXED_WIDTH,    /* Keys of `width` bytes, back to back. */
-  SKETCHLINE_OFFSETS,        /* Bytes, cut by `count` + 1 `offsets` of `width` 4 or 8. */
-  SKETCHLINE_FOREIGN_HASHES, /* uint64_t from another hash function, which are mixed again. */
+  SKETCHLINE_BYTES,         /* An array of sketchline_bytes. */
+  SKETCHLINE_FIXED_WIDTH,   /* Keys of `width` bytes, back to back. */
+  SKETCHLINE_OFFSETS,       /* Bytes, cut by `count` + 1 `offsets` of `width` 4 or 8. */
+  SKETCHLINE_CALLER_HASHES, /* uint64_t from another hash function, which are mixed again. */
   SKETCHLINE_ARROW /* A struct ArrowArray of type `schema`. It has its own count and nulls. */
 } sketchline_layout;
 
@@ -225,13 +225,14 @@ sketchline_status sketchline_total(const sketchline_sketch* sketch, uint64_t* to
 typedef struct sketchline_health {
   double fill;
   double keys;
+  double fpr;
   double current_fpr;
   double error_bound;
   int over_capacity;
 } sketchline_health;
 
-sketchline_status sketchline_examine(const sketchline_sketch* sketch, sketchline_health* health,
-                                     sketchline_error* error);
+sketchline_status sketchline_get_health(const sketchline_sketch* sketch, sketchline_health* health,
+                                        sketchline_error* error);
 
 /* These two need a handle that is not NULL. */
 const char* sketchline_kind(const sketchline_sketch* sketch);
@@ -249,18 +250,19 @@ typedef struct sketchline_value {
   } as;
 } sketchline_value;
 
-typedef struct sketchline_count {
+typedef struct sketchline_count_bounds {
   uint64_t estimate;
   uint64_t lower;
   uint64_t upper;
-} sketchline_count;
+} sketchline_count_bounds;
 
 /* Each calls `visit` for every item of a list, in order. What it is given is valid until it
- * returns. It must return, not jump out, and must not change the sketch. */
+ * returns. It must return, not jump out, and must not change the sketch. Unless it is NULL,
+ * `others_upper` gets the most that a key outside the list can have. */
 sketchline_status sketchline_top(const sketchline_sketch* sketch, size_t count,
                                  void (*visit)(void* context, const sketchline_value* key,
-                                               const sketchline_count* count),
-                                 void* context, sketchline_error* error);
+                                               const sketchline_count_bounds* count),
+                                 void* context, uint64_t* others_upper, sketchline_error* error);
 sketchline_status sketchline_sample(const sketchline_sketch* sketch,
                                     void (*visit)(void* context, const sketchline_value* key),
                                     void* context, sketchline_error* error);

@@ -86,6 +86,7 @@ class SlidingWindow final : public SketchOf<SlidingWindow> {
 
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
+  void add_key(const Key& key, std::uint64_t weight) override;
   void merge_state(const Sketch& same_kind) override;
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
@@ -96,6 +97,7 @@ class SlidingWindow final : public SketchOf<SlidingWindow> {
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override {
     whole_->answer(keys, answers);
   }
+  std::uint64_t answer_key(const Key& key) const override { return whole_->answer_key(key); }
   void find(kernels::Hashes hashes, std::uint8_t* found) const override {
     whole_->find(hashes, found);
   }

@@ -43,7 +43,8 @@ class TopK final : public SketchOf<TopK> {
   void add(const Keys& keys) { add_batch(keys, nullptr); }
   void add(const Keys& keys, Weights weights);
 
-  /// The `count` commonest keys. An estimate is the weight seen while the key was kept.
+  /// The `count` commonest keys. They are ranked by the weight that was seen while each was
+  /// kept, which is the lower bound.
   TopKeys top(std::size_t count) const;
 
   /// The keys with more than `share` of the total weight. Throws if false negatives must be avoided
@@ -51,11 +52,15 @@ class TopK final : public SketchOf<TopK> {
   /// out.
   TopKeys above(double share, Avoid avoid = Avoid::false_negatives) const;
 
+  /// The count of any key, never too low: the upper of its `bounds`.
+  std::uint64_t estimate(const Key& key) const noexcept { return bounds(key).upper; }
+  void estimate(const Keys& keys, std::span<std::uint64_t> counts) const { answer(keys, counts); }
+
   /// The count of any key, kept or not.
   CountBounds bounds(const Key& key) const noexcept;
 
   /// The widest that any key's bounds are.
-  std::uint64_t max_error() const noexcept { return table_.floor(); }
+  std::uint64_t error_bound() const noexcept { return table_.floor(); }
   std::uint64_t total() const noexcept { return total_; }
   std::uint64_t capacity() const noexcept { return table_.capacity(); }
   std::size_t size_bytes() const noexcept override { return table_.size_bytes(); }
@@ -71,7 +76,7 @@ class TopK final : public SketchOf<TopK> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
-  Health examine(double /*confidence*/) const override { return {.error_bound = max_error()}; }
+  Health examine(double /*confidence*/) const override { return {.error_bound = error_bound()}; }
   detail::Sharing sharing() const noexcept override;
   std::uint64_t total_weight() const override { return total_; }
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override;

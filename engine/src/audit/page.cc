@@ -261,7 +261,7 @@ std::string summary(const Audit& audit, std::string_view subject) {
            : audit.passed() ? "--pass"
                             : "--fail",
            ")'><h1>", escaped(lines[0]), "</h1>\n<p>", escaped(audit.kind), " ",
-           escaped(to_string(audit.plan.arguments)), " on ", verbatim(subject), ": ",
+           escaped(to_command_line(audit.plan.arguments)), " on ", verbatim(subject), ": ",
            number_text(audit.rows), " rows, ", audit.checked_share < 1 ? "about " : "",
            number_text(static_cast<double>(audit.checked_keys) / audit.checked_share),
            " different keys, ", audit.options.seeds.value_or(0),
@@ -289,7 +289,7 @@ std::string to_html(const Audit& audit, std::string_view subject) {
               slice_table(audit, "Sizes that were tried", "size", audit.sizes,
                           [](const Audit::Size& size) {
                             return join(size_text(size.bytes), " ",
-                                        verbatim(to_string(size.arguments)));
+                                        verbatim(to_command_line(size.arguments)));
                           }),
               worst_table(audit), "</html>\n");
 }

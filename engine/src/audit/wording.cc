@@ -99,7 +99,8 @@ std::string about_flips(const Audit& audit, const Flips& flips) {
 std::string about_sizes(const Audit& audit) {
   if (!audit.recommended) return "No size up to 1 GB meets the target.";
   return join("The smallest sketch that meets the target here takes ",
-              size_text(audit.recommended->bytes), ": ", to_string(audit.recommended->arguments));
+              size_text(audit.recommended->bytes), ": ",
+              to_command_line(audit.recommended->arguments));
 }
 
 std::string about_subset(const Audit& audit) {

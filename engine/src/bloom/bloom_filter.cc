@@ -58,7 +58,7 @@ bool BloomFilter::add_if_new(const Key& key) noexcept {
 void BloomFilter::add_if_new(const Keys& keys, std::span<std::uint8_t> is_new) {
   detail::require_one_per_key("places for answers", is_new.size(), keys.size());
   admit(keys);
-  detail::answer_each<std::uint8_t>(
+  detail::change_each(
       keys, hasher(), size_bytes(), is_new,
       [this](Hashes hashes, std::uint8_t* out) { ops_->add_if_new(shape_, words(), hashes, out); });
 }

@@ -51,14 +51,14 @@ bool CountingBloom::remove_hash(std::uint64_t hash) noexcept {
 }
 
 void CountingBloom::remove(const Keys& keys, std::span<std::uint8_t> removed) {
-  detail::answer_each<std::uint8_t>(
-      keys, hasher(), size_bytes(), removed, [this](kernels::Hashes hashes, std::uint8_t* out) {
-        // The batch lookup fetches the blocks. Each removal checks again, since it may repeat
-        // another.
-        cells_.ops_->contains(cells_.shape_, cells_.words(), hashes, out);
-        for (std::size_t i = 0; i < hashes.size(); ++i)
-          out[i] = out[i] != 0 && remove_hash(hashes[i]) ? 1 : 0;
-      });
+  detail::change_each(keys, hasher(), size_bytes(), removed,
+                      [this](kernels::Hashes hashes, std::uint8_t* out) {
+                        // The batch lookup fetches the blocks. Each removal checks again, since it
+                        // may repeat another.
+                        cells_.ops_->contains(cells_.shape_, cells_.words(), hashes, out);
+                        for (std::size_t i = 0; i < hashes.size(); ++i)
+                          out[i] = out[i] != 0 && remove_hash(hashes[i]) ? 1 : 0;
+                      });
 }
 
 void CountingBloom::merge_state(const Sketch& same_kind) {

@@ -195,9 +195,8 @@ bool ScalableBloom::add_if_new(const Key& key) {
 void ScalableBloom::add_if_new(const Keys& keys, std::span<std::uint8_t> is_new) {
   detail::require_one_per_key("places for answers", is_new.size(), keys.size());
   admit(keys);
-  detail::answer_each<std::uint8_t>(
-      keys, hasher(), SIZE_MAX, is_new,
-      [this](Hashes hashes, std::uint8_t* out) { add_hashes(hashes, out); });
+  detail::change_each(keys, hasher(), SIZE_MAX, is_new,
+                      [this](Hashes hashes, std::uint8_t* out) { add_hashes(hashes, out); });
 }
 
 void ScalableBloom::add_batch(const Keys& keys, const std::uint64_t* /*weights*/) {
@@ -239,7 +238,10 @@ void ScalableBloom::clear_state() noexcept {
 detail::Sharing ScalableBloom::sharing() const noexcept { return {.serial = true}; }
 
 std::vector<Property> ScalableBloom::properties() const {
-  return {{"fpr", fpr_}, {"size", size_}, {"filters", std::uint64_t{stages_.size()}}};
+  return {{"capacity", first_capacity_},
+          {"fpr", fpr_},
+          {"size", size_},
+          {"filters", std::uint64_t{stages_.size()}}};
 }
 
 Health ScalableBloom::examine(double /*confidence*/) const {

@@ -64,13 +64,15 @@ size_t sketchline_size_bytes(const sketchline_sketch* sketch) {
 
 sketchline_status sketchline_top(const sketchline_sketch* sketch, size_t count,
                                  void (*visit)(void* context, const sketchline_value* key,
-                                               const sketchline_count* count),
-                                 void* context, sketchline_error* error) {
+                                               const sketchline_count_bounds* count),
+                                 void* context, uint64_t* others_upper, sketchline_error* error) {
   return guarded(error, [&] {
     required(visit, "visit");
-    for (const TopKeys::Item& item : readable(sketch).top(count).items) {
+    const TopKeys top = readable(sketch).top(count);
+    if (others_upper != nullptr) *others_upper = top.others_upper;
+    for (const TopKeys::Item& item : top.items) {
       const sketchline_value key = value_of(item.key);
-      const sketchline_count bounds{item.count.estimate, item.count.lower, item.count.upper};
+      const sketchline_count_bounds bounds{item.count.estimate, item.count.lower, item.count.upper};
       visit(context, &key, &bounds);
     }
   });
@@ -88,12 +90,13 @@ sketchline_status sketchline_sample(const sketchline_sketch* sketch,
   });
 }
 
-sketchline_status sketchline_examine(const sketchline_sketch* sketch, sketchline_health* health,
-                                     sketchline_error* error) {
+sketchline_status sketchline_get_health(const sketchline_sketch* sketch, sketchline_health* health,
+                                        sketchline_error* error) {
   return guarded(error, [&] {
     const Health now = readable(sketch).health();
     *required(health, "the place for the health") = {
-        now.fill.value_or(NAN), now.keys.value_or(NAN), now.current_fpr.value_or(NAN),
+        now.fill.value_or(NAN),        now.keys.value_or(NAN),
+        now.fpr.value_or(NAN),         now.current_fpr.value_or(NAN),
         now.error_bound.value_or(NAN), now.over_capacity == true ? 1 : 0};
   });
 }

@@ -1,5 +1,4 @@
 // Making, storing and freeing sketches.
-#include <algorithm>
 #include <cstdio>
 #include <memory>
 
@@ -39,23 +38,11 @@ sketchline_status open(const sketchline_options* given, Handle** result, sketchl
   });
 }
 
-/// A kind that wraps another passes on parameters that it does not know, so all kinds are asked.
-bool is_flag(std::string_view name) {
-  return std::any_of(kinds().begin(), kinds().end(), [&](const Kind* kind) {
-    return std::any_of(kind->parameters.begin(), kind->parameters.end(),
-                       [&](const Parameter& known) {
-                         return known.name == name && known.type == Parameter::Type::flag;
-                       });
-  });
-}
-
 Arguments arguments_of(std::span<const sketchline_parameter> parameters) {
   Arguments arguments;
   for (const auto& [name, number, word] : parameters) {
-    Value& value = arguments[required(name, "a parameter's name")];
-    value = word != nullptr ? Value(std::string(word))
-            : is_flag(name) ? Value(number != 0)
-                            : Value(number);
+    arguments[required(name, "a parameter's name")] =
+        word != nullptr ? Value(std::string(word)) : Value(number);
   }
   return arguments;
 }

@@ -11,11 +11,14 @@ using detail::fail;
 using detail::KeyColumn;
 
 static_assert(sizeof(sketchline_bytes) == sizeof(detail::SizedPointer));
+static_assert(SKETCHLINE_U8 - SKETCHLINE_I8 == static_cast<int>(kernels::NumberType::u8) &&
+              SKETCHLINE_F64 - SKETCHLINE_I8 == static_cast<int>(kernels::NumberType::f64));
 
 /// The `Keys` that a C struct describes.
 class Batch {
  public:
-  explicit Batch(const sketchline_keys* given) : keys_(read(*required(given, "the keys"))) {
+  Batch(const sketchline_keys* given, const sketchline_sketch* sketch)
+      : keys_(read(*required(given, "the keys"), sketch)) {
     if (given->validity != nullptr) {
       keys_ = keys_.with_validity({given->validity, (given->validity_offset + size() + 7) / 8},
                                   given->validity_offset);
@@ -45,12 +48,13 @@ class Batch {
         offsets, array_of(static_cast<const char*>(keys.data), offsets.back(), "data"));
   }
 
-  Keys read(const sketchline_keys& keys) {
+  Keys read(const sketchline_keys& keys, const sketchline_sketch* sketch) {
     // C lets an enum hold any int.
     const int layout = kernels::load<int>(&keys.layout, 0);
     if (layout == SKETCHLINE_ARROW) {
       return arrow_.emplace(*required(keys.schema, "the schema"),
-                            *required(static_cast<const ArrowArray*>(keys.data), "data"));
+                            *required(static_cast<const ArrowArray*>(keys.data), "data"),
+                            readable(sketch)->seed());
     }
     if (layout < SKETCHLINE_I8 || layout > SKETCHLINE_ARROW)
       fail(ErrorCode::invalid_argument, "there is no layout ", layout);
@@ -65,8 +69,8 @@ class Batch {
       return Keys::fixed_width(std::span(static_cast<const char*>(data), keys.count * keys.width),
                                keys.width);
     }
-    if (layout == SKETCHLINE_FOREIGN_HASHES)
-      return Keys::foreign_hashes({static_cast<const std::uint64_t*>(data), keys.count});
+    if (layout == SKETCHLINE_CALLER_HASHES)
+      return Keys::caller_hashes({static_cast<const std::uint64_t*>(data), keys.count});
     if (layout == SKETCHLINE_BYTES) {
       return Keys({.rows = data,
                    .size = keys.count,
@@ -92,12 +96,6 @@ Key key_of(const void* bytes, std::size_t size) {
   return Key::bytes(array_of(static_cast<const char*>(bytes), size, "the key"));
 }
 
-[[gnu::always_inline]] inline void add_one(sketchline_sketch* sketch, const Key& key,
-                                           std::uint64_t weight) {
-  if (weight == 1) return writable(sketch).add(key);
-  writable(sketch).add(key, weight);
-}
-
 [[gnu::always_inline]] inline void query_one(const sketchline_sketch* sketch, const Key& key,
                                              std::uint64_t* answer) {
   *required(answer, "the place for the answer") = readable(sketch).query(key);
@@ -109,19 +107,19 @@ extern "C" {
 
 sketchline_status sketchline_add_u64(sketchline_sketch* sketch, uint64_t key, uint64_t weight,
                                      sketchline_error* error) {
-  return guarded(error, [&] { add_one(sketch, key, weight); });
+  return guarded(error, [&] { writable(sketch).add(key, weight); });
 }
 sketchline_status sketchline_add_i64(sketchline_sketch* sketch, int64_t key, uint64_t weight,
                                      sketchline_error* error) {
-  return guarded(error, [&] { add_one(sketch, key, weight); });
+  return guarded(error, [&] { writable(sketch).add(key, weight); });
 }
 sketchline_status sketchline_add_f64(sketchline_sketch* sketch, double key, uint64_t weight,
                                      sketchline_error* error) {
-  return guarded(error, [&] { add_one(sketch, key, weight); });
+  return guarded(error, [&] { writable(sketch).add(key, weight); });
 }
 sketchline_status sketchline_add_bytes(sketchline_sketch* sketch, const void* key, size_t size,
                                        uint64_t weight, sketchline_error* error) {
-  return guarded(error, [&] { add_one(sketch, key_of(key, size), weight); });
+  return guarded(error, [&] { writable(sketch).add(key_of(key, size), weight); });
 }
 
 sketchline_status sketchline_query_u64(const sketchline_sketch* sketch, uint64_t key,
@@ -144,7 +142,7 @@ sketchline_status sketchline_query_bytes(const sketchline_sketch* sketch, const 
 sketchline_status sketchline_add(sketchline_sketch* sketch, const sketchline_keys* keys,
                                  const uint64_t* weights, sketchline_error* error) {
   return guarded(error, [&] {
-    const Batch batch(keys);
+    const Batch batch(keys, sketch);
     if (weights == nullptr) return writable(sketch).add(batch);
     writable(sketch).add(batch, batch.beside(weights));
   });
@@ -153,7 +151,7 @@ sketchline_status sketchline_add(sketchline_sketch* sketch, const sketchline_key
 sketchline_status sketchline_query(const sketchline_sketch* sketch, const sketchline_keys* keys,
                                    uint64_t* answers, sketchline_error* error) {
   return guarded(error, [&] {
-    const Batch batch(keys);
+    const Batch batch(keys, sketch);
     readable(sketch).query(batch, batch.beside(answers));
   });
 }
@@ -161,7 +159,7 @@ sketchline_status sketchline_query(const sketchline_sketch* sketch, const sketch
 sketchline_status sketchline_contains(const sketchline_sketch* sketch, const sketchline_keys* keys,
                                       uint8_t* found, sketchline_error* error) {
   return guarded(error, [&] {
-    const Batch batch(keys);
+    const Batch batch(keys, sketch);
     readable(sketch).contains(batch, batch.beside(found));
   });
 }
@@ -170,7 +168,7 @@ sketchline_status sketchline_contains_bitmap(const sketchline_sketch* sketch,
                                              const sketchline_keys* keys, uint8_t* bitmap,
                                              sketchline_error* error) {
   return guarded(error, [&] {
-    const Batch batch(keys);
+    const Batch batch(keys, sketch);
     readable(sketch).contains_bitmap(batch, array_of(bitmap, (batch.size() + 7) / 8, "the output"));
   });
 }
@@ -178,7 +176,7 @@ sketchline_status sketchline_contains_bitmap(const sketchline_sketch* sketch,
 sketchline_status sketchline_select(const sketchline_sketch* sketch, const sketchline_keys* keys,
                                     uint32_t* rows, size_t* row_count, sketchline_error* error) {
   return guarded(error, [&] {
-    const Batch batch(keys);
+    const Batch batch(keys, sketch);
     *required(row_count, "the place for the count") =
         readable(sketch).select(batch, batch.beside(rows));
   });
@@ -187,7 +185,7 @@ sketchline_status sketchline_select(const sketchline_sketch* sketch, const sketc
 sketchline_status sketchline_hash(const sketchline_sketch* sketch, sketchline_keys* keys,
                                   uint64_t* hashes, sketchline_error* error) {
   return guarded(error, [&] {
-    const Batch batch(keys);
+    const Batch batch(keys, sketch);
     const Hasher& hasher = readable(sketch)->hasher();
     hasher.hash(batch, batch.beside(reinterpret_cast<Hash*>(hashes)));
     keys->hashes = hashes;
@@ -197,13 +195,13 @@ sketchline_status sketchline_hash(const sketchline_sketch* sketch, sketchline_ke
 
 sketchline_status sketchline_prefetch(const sketchline_sketch* sketch, const sketchline_keys* keys,
                                       sketchline_error* error) {
-  return guarded(error, [&] { readable(sketch)->prefetch(Batch(keys)); });
+  return guarded(error, [&] { readable(sketch)->prefetch(Batch(keys, sketch)); });
 }
 
 sketchline_status sketchline_remove(sketchline_sketch* sketch, const sketchline_keys* keys,
                                     uint8_t* removed, sketchline_error* error) {
   return guarded(error, [&] {
-    const Batch batch(keys);
+    const Batch batch(keys, sketch);
     writable(sketch).remove(batch, batch.beside(removed));
   });
 }
@@ -217,7 +215,7 @@ sketchline_status sketchline_allow(sketchline_sketch* sketch, uint64_t time,
                                    const sketchline_keys* keys, const uint64_t* costs,
                                    uint8_t* admitted, sketchline_error* error) {
   return guarded(error, [&] {
-    const Batch batch(keys);
+    const Batch batch(keys, sketch);
     writable(sketch).allow(time, batch, {costs, costs != nullptr ? batch.size() : 0},
                            batch.beside(admitted));
   });
@@ -227,10 +225,10 @@ sketchline_status sketchline_add_grouped(sketchline_sketch* sketch, const sketch
                                          const sketchline_keys* keys, const uint64_t* weights,
                                          sketchline_error* error) {
   return guarded(error, [&] {
-    const Batch batch(keys);
+    const Batch batch(keys, sketch);
     Grouped& target = as_grouped(writable(sketch));
-    if (weights == nullptr) return target.add(Batch(groups), batch);
-    target.add(Batch(groups), batch, batch.beside(weights));
+    if (weights == nullptr) return target.add(Batch(groups, sketch), batch);
+    target.add(Batch(groups, sketch), batch, batch.beside(weights));
   });
 }
 

@@ -18,3 +18,10 @@ void require_probability(std::string_view name, double value) {
 }
 
 }  // namespace sketchline::detail
+
+std::string_view sketchline::to_string(ErrorCode code) noexcept {
+  constexpr std::array<std::string_view, 10> names{
+      "invalid_argument", "unsupported", "incompatible", "shape_mismatch", "overflow",
+      "out_of_memory",    "full",        "time_jump",    "damaged",        "io"};
+  return names[static_cast<std::size_t>(code) - 1];
+}

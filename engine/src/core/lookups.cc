@@ -1,8 +1,7 @@
 // The forms in which a filter's answers go out.
-#include <array>
-#include <bit>
 #include <cstring>
 
+#include "core/set_bits.h"
 #include "keys/chunks.h"
 #include "sketchline/sketch.h"
 
@@ -17,20 +16,6 @@ unsigned pack(const std::uint8_t* found) {
   std::memcpy(&word, found, sizeof word);
   return static_cast<unsigned>(word * 0x0102040810204080 >> 56);
 }
-
-/// The places of the set bits of each byte. With it, rows are selected without a branch for each.
-struct Places {
-  std::array<std::array<std::uint32_t, 8>, 256> of{};
-  std::array<std::uint8_t, 256> count{};
-};
-constexpr Places places = [] {
-  Places all;
-  for (unsigned byte = 0; byte < 256; ++byte) {
-    for (unsigned bits = byte; bits != 0; bits &= bits - 1)
-      all.of[byte][all.count[byte]++] = std::countr_zero(bits);
-  }
-  return all;
-}();
 
 /// Calls `use(first, size, found)` for each run of rows. Zeros pad `found` to a multiple of eight.
 template <class Find, class Use>
@@ -85,13 +70,9 @@ std::size_t Sketch::find_rows(const Keys& keys, std::span<std::uint32_t> rows) c
       keys, [this](const Keys& run, auto found) { find_each(run, found); },
       [&end](std::size_t first, std::size_t size, const std::uint8_t* found) {
         std::size_t i = 0;
-        for (; i + 8 <= size; i += 8) {
-          const unsigned byte = pack(found + i);
-          std::array<std::uint32_t, 8> eight = places.of[byte];
-          for (std::uint32_t& row : eight) row += static_cast<std::uint32_t>(first + i);
-          std::memcpy(end, eight.data(), sizeof eight);
-          end += places.count[byte];
-        }
+        for (; i + 8 <= size; i += 8)
+          end =
+              detail::append_set_bits(pack(found + i), static_cast<std::uint32_t>(first + i), end);
         for (; i < size; end += found[i++]) *end = static_cast<std::uint32_t>(first + i);
       });
   return static_cast<std::size_t>(end - rows.data());

@@ -94,7 +94,8 @@ constinit const Kind CountMin::description{
     .class_name = "CountMin",
     .summary = "how often was this key seen? May count too high, but never too low",
     .parameters = parameters,
-    .abilities = {.weights = true, .frequency = true, .top = true, .in_place = true},
+    .abilities =
+        {.weights = true, .frequency = true, .top = true, .in_place = true, .order_matters = true},
     .id = 2,
     .create = create,
     .decode = decode,
@@ -104,6 +105,7 @@ constinit const Kind CountMin::description{
 Abilities CountMin::abilities() const noexcept {
   Abilities own = description.abilities;
   own.top = hottest_.has_value();
+  own.order_matters = own.top || rule_ == Update::conservative;
   return own;
 }
 
@@ -161,10 +163,12 @@ std::unique_ptr<Sketch> CountMin::decode(detail::Decoder& in) {
   if (in.borrows()) return sketch;
 
   // Overflow is ruled out by watching the total, so no counter may be above it.
-  const auto within_total = [&](auto counters) {
-    typename decltype(counters)::value_type most = 0;
-    for (const auto counter : counters) most = std::max(most, counter);
-    return most <= total;
+  const auto within_total = [total]<class Counter>(std::span<Counter> counters) {
+    const auto most = static_cast<Counter>(std::min<std::uint64_t>(total, ~Counter{0}));
+    // No early exit, so that the compiler vectorises the scan.
+    Counter above = 0;
+    for (const Counter counter : counters) above |= counter > most ? 1 : 0;
+    return above == 0;
   };
   detail::require_sound(wide ? within_total(sketch->table_.as<std::uint64_t>())
                              : within_total(sketch->table_.as<std::uint32_t>()),

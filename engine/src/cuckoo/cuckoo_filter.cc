@@ -135,7 +135,7 @@ bool CuckooFilter::add(const Key& key) noexcept {
 void CuckooFilter::add(const Keys& keys, std::span<std::uint8_t> added) {
   detail::require_one_per_key("places for answers", added.size(), keys.size());
   admit(keys);
-  detail::answer_each<std::uint8_t>(
+  detail::change_each(
       keys, hasher(), size_bytes(), added, [this](Hashes hashes, std::uint8_t* out) {
         visit_ahead(shape_, table_.data<char>(), hashes,
                     [&](std::uint64_t hash, std::size_t i) { out[i] = add_hash(hash) ? 1 : 0; });
@@ -146,16 +146,22 @@ void CuckooFilter::add_batch(const Keys& keys, const std::uint64_t* /*weights*/)
   admit(keys);
   detail::for_each_chunk(keys, hasher(), size_bytes(), [this](const detail::Chunk& chunk) {
     visit_ahead(shape_, table_.data<char>(), chunk.hashes, [&](std::uint64_t hash, std::size_t i) {
-      if (add_hash(hash)) return;
-      fail(ErrorCode::full, "the cuckoo filter has no room for row ", chunk.first + chunk.row(i),
-           ": it holds ", size_, " keys at a capacity of ", capacity_,
-           ", and one key fits at most 8 times");
+      if (!add_hash(hash)) refuse_row(chunk.first + chunk.row(i));
     });
   });
 }
 
+void CuckooFilter::add_key(const Key& key, std::uint64_t /*weight*/) {
+  if (!add(key)) refuse_row(0);
+}
+
+void CuckooFilter::refuse_row(std::size_t row) const {
+  fail(ErrorCode::full, "the cuckoo filter has no room for row ", row, ": it holds ", size_,
+       " keys at a capacity of ", capacity_, ", and one key fits at most 8 times");
+}
+
 void CuckooFilter::remove(const Keys& keys, std::span<std::uint8_t> removed) {
-  detail::answer_each<std::uint8_t>(
+  detail::change_each(
       keys, hasher(), size_bytes(), removed, [this](Hashes hashes, std::uint8_t* out) {
         visit_ahead(shape_, table_.data<char>(), hashes,
                     [&](std::uint64_t hash, std::size_t i) { out[i] = remove_hash(hash) ? 1 : 0; });
@@ -233,8 +239,7 @@ std::unique_ptr<Sketch> CuckooFilter::decode(detail::Decoder& in) {
                             options.fpr > 0 && options.fpr < 1,
                         "its capacity or rate is impossible");
   auto filter = std::make_unique<CuckooFilter>(CuckooFilter(shape, options, in.state()));
-  for (std::uint64_t slot = 0; slot < shape.slots(); ++slot)
-    filter->size_ += shape.get(filter->table_.data<void>(), slot) != 0 ? 1 : 0;
+  filter->size_ = cuckoo::count_all(shape, filter->table_.data<void>());
   return filter;
 }
 

@@ -14,5 +14,6 @@ bool erase(const kernels::CuckooShape& shape, void* table, std::uint64_t bucket,
            std::uint64_t fingerprint) noexcept;
 unsigned count(const kernels::CuckooShape& shape, const void* table, std::uint64_t bucket,
                std::uint64_t fingerprint) noexcept;
+std::uint64_t count_all(const kernels::CuckooShape& shape, const void* table) noexcept;
 
 }  // namespace sketchline::cuckoo

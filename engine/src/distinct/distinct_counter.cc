@@ -197,8 +197,10 @@ void DistinctCounter<Self>::add_hashes(Hashes hashes) {
   while (!dense_) {
     hashes = hashes.subspan(add_coupons(hashes));
     if (hashes.empty()) return;
-    static_cast<Self&>(*this) =
-        rebuilt(precision_, coupons_ == sparse_limit<Self>(precision_), coupons_ + 1);
+    // Room for a few more spares a small batch several rounds of growth.
+    const std::size_t limit = sparse_limit<Self>(precision_);
+    const std::size_t wanted = std::min(coupons_ + std::min<std::size_t>(hashes.size(), 24), limit);
+    static_cast<Self&>(*this) = rebuilt(precision_, coupons_ == limit, wanted);
   }
   const auto registers = table_.as<typename Self::Register>();
   Registers<Self>::add(this->backend(), registers.data(), precision_, floor_, hashes);

@@ -118,8 +118,10 @@ Sums sums_of(const HyperLogLog& counter, unsigned top) {
   const auto precision = static_cast<unsigned>(counter.precision());
   const auto registers = static_cast<double>(ranks.size());
   kernels::HllSummary summary = counter.backend()->hll.summarise(ranks, precision);
-  summary.saturated =
-      static_cast<decltype(summary.saturated)>(std::count(ranks.begin(), ranks.end(), top));
+  if (top != kernels::hll_max_rank(precision)) {
+    summary.saturated =
+        static_cast<decltype(summary.saturated)>(std::count(ranks.begin(), ranks.end(), top));
+  }
   return {sum_of(summary.octaves, 0), corrected_sum(summary, registers, top),
           static_cast<double>(summary.empty), static_cast<double>(summary.saturated) / registers,
           reading_of(summary, precision, top)};
@@ -168,10 +170,12 @@ std::size_t Hll::stored_bytes(std::size_t registers) {
 
 template <>
 void Hll::store(View table, std::byte* out) {
-  for (std::size_t i = 0; i < table.size(); i += 4, out += 3) {
-    std::uint32_t group = 0;
-    for (std::size_t j = 0; j < 4; ++j) group |= std::uint32_t{table[i + j]} << (6 * j);
-    std::memcpy(out, &group, 3);
+  for (std::size_t i = 0; i < table.size() / 8; ++i, out += 6) {
+    auto word = kernels::load<std::uint64_t>(table.data(), i);
+    word = (word & 0x003F003F003F003F) | (word & 0x3F003F003F003F00) >> 2;
+    word = (word & 0x00000FFF00000FFF) | (word & 0x0FFF00000FFF0000) >> 4;
+    word = (word & 0xFFFFFF) | word >> 32 << 24;
+    std::memcpy(out, &word, 6);
   }
 }
 

@@ -276,7 +276,7 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
   return std::make_unique<DataSketchesHll>(DataSketchesHll::Options{
       value_type_argument(arguments),
       detail::count_argument(arguments, "precision").value_or(DataSketchesHll::Options().precision),
-      runtime});
+      runtime.memory, runtime.backend});
 }
 
 }  // namespace
@@ -287,7 +287,7 @@ DataSketchesHll::DataSketchesHll(const Options& options)
                       {.type = foreign::format.values.checked(options.value_type),
                        .precision = static_cast<unsigned>(
                            detail::require_within("precision", options.precision, 4, 21))},
-                      options.runtime}) {}
+                      {options.memory, options.backend}}) {}
 
 constinit const Kind DataSketchesHll::description{
     .name = foreign::name,

@@ -74,8 +74,8 @@ ForeignCount ForeignCount::import(const CounterFormat& format, std::span<const s
 std::vector<std::byte> ForeignCount::exported() const {
   foreign::Image image{scheme_, {listed_.begin(), listed_.end()}};
   const auto ours = registers_ ? registers_->registers() : std::span<const std::uint8_t>();
-  image.ranks.resize(ours.size());
-  for (std::uint64_t index = 0; index < ours.size(); ++index)
+  image.ranks.assign(ours.begin(), ours.end());
+  for (std::uint64_t index = 0; format_->folds && index < ours.size(); ++index)
     image.ranks[counterpart(*format_, scheme_, index)] = ours[index];
   return format_->write(image);
 }
@@ -140,6 +140,19 @@ void ForeignCount::add(const Keys& keys, const std::function<void(KeyKinds)>& re
   });
 }
 
+KeyKinds ForeignCount::add(const Key& key) {
+  const foreign::OneValue value(key, scheme_.type, format_->values);
+  if (value.values().size() == 0) return {};
+  std::uint64_t theirs = 0;
+  format_->hash(value.values(), scheme_, &theirs);
+  if (!registers_) {
+    add_hashes({&theirs, 1});
+  } else if (std::uint64_t ours = 0; format_->translate({&theirs, 1}, scheme_, &ours) != 0) {
+    registers_->add(HashedKey{{ours}, default_seed, {.hashes = true}});
+  }
+  return foreign::kinds_of(scheme_.type);
+}
+
 void ForeignCount::merge(const ForeignCount& other) {
   format_->values.require_same(scheme_.type, other.scheme_.type);
   if (!format_->folds && scheme_ != other.scheme_) {
@@ -147,7 +160,7 @@ void ForeignCount::merge(const ForeignCount& other) {
       Arguments arguments;
       for (const Property& property : count.properties())
         arguments[std::string(property.name)] = property.value;
-      return to_string(arguments);
+      return to_command_line(arguments);
     };
     fail(ErrorCode::shape_mismatch, "cannot combine sketches with different parameters: (",
          options(*this), ") and (", options(other), "); build the second with those of the first");

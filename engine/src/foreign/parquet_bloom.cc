@@ -72,7 +72,9 @@ void hash_texts(std::span<const std::string_view> texts, std::uint64_t* hashes) 
 void hash_values(const Values& values, const BloomShape& shape, Backend backend,
                  std::uint64_t* hashes) {
   backend->hash.xxh64_words(values.words, values.width, hashes);
-  if (!values.texts.empty()) hash_texts(values.texts, hashes);
+  if (values.texts.size() == 1)
+    hashes[0] = XXH64(values.texts[0].data(), values.texts[0].size(), 0);
+  if (values.texts.size() > 1) hash_texts(values.texts, hashes);
   const std::uint64_t blocks = shape.segment_blocks;
   if (std::has_single_bit(blocks)) return;
   for (std::uint64_t& hash : std::span(hashes, values.size())) {
@@ -80,6 +82,14 @@ void hash_values(const Values& values, const BloomShape& shape, Backend backend,
       hash -= std::uint64_t{1} << 32;
   }
 }
+
+std::uint64_t hash_one(const Values& value, const BloomShape& shape, Backend backend) {
+  std::uint64_t hash = 0;
+  hash_values(value, shape, backend, &hash);
+  return hash;
+}
+
+bool is_real(ValueType type) { return type == ValueType::float32 || type == ValueType::float64; }
 
 constexpr std::array parameters{
     foreign::value_type_parameter,
@@ -94,7 +104,7 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
   return std::make_unique<ParquetBloom>(ParquetBloom::Options{
       foreign::value_type_argument(arguments), detail::count_argument(arguments, "capacity"),
       detail::real_argument(arguments, "fpr"), detail::count_argument(arguments, "bytes"),
-      runtime});
+      runtime.memory, runtime.backend});
 }
 
 }  // namespace
@@ -118,7 +128,8 @@ constinit const Kind ParquetBloom::description{
 
 ParquetBloom::ParquetBloom(const Options& options)
     : ParquetBloom(rules.checked(options.value_type),
-                   BloomFilter(plan_of(options), default_seed, options.runtime)) {}
+                   BloomFilter(plan_of(options), default_seed, {options.memory, options.backend})) {
+}
 
 ParquetBloom::ParquetBloom(ValueType type, BloomFilter filter)
     : FilterOf(default_seed, filter.backend()), type_(type), filter_(std::move(filter)) {}
@@ -142,27 +153,37 @@ void ParquetBloom::add_batch(const Keys& keys, const std::uint64_t* /*weights*/)
   });
 }
 
+void ParquetBloom::add(const Key& key) {
+  const foreign::OneValue value(key, type_, rules);
+  filter_.ops_->add_one(filter_.shape_, filter_.words(),
+                        hash_one(value.values(), filter_.shape_, backend()));
+  record(foreign::kinds_of(type_));
+}
+
+bool ParquetBloom::may_hold_real(std::uint64_t word, bool found) const {
+  const std::size_t width = type_ == ValueType::float32 ? 4 : 8;
+  const std::uint64_t sign = std::uint64_t{1} << (8 * width - 1);
+  const std::uint64_t magnitude = word & ~sign;
+  if (magnitude != 0) return found || magnitude > (width == 4 ? 0xFFULL << 23 : 0x7FFULL << 52);
+  const std::array other_zero{word ^ sign};
+  return found || filter_.ops_->contains_one(
+                      filter_.shape_, filter_.words(),
+                      hash_one({other_zero, width, {}, 0, nullptr}, filter_.shape_, backend()));
+}
+
 template <class Answer>
 void ParquetBloom::look_up(const Keys& keys, std::span<Answer> answers) const {
   detail::require_one_per_key("places for answers", answers.size(), keys.size());
-  const auto find_values = [this](const Values& values, std::uint8_t* found) {
-    detail::Scratch<std::uint64_t> hashes;
-    hash_values(values, filter_.shape_, backend(), hashes.data());
-    filter_.find({hashes.data(), values.size()}, found);
-  };
-  const bool is_real = type_ == ValueType::float32 || type_ == ValueType::float64;
   const bool has_nulls = keys.column().validity != nullptr;
   if (has_nulls) std::fill(answers.begin(), answers.end(), 0);
   foreign::for_each_values(keys, type_, rules, [&](const Values& values) {
+    detail::Scratch<std::uint64_t> hashes;
     detail::Scratch<std::uint8_t> found;
-    find_values(values, found.data());
-    for (std::size_t i = 0; is_real && i < values.size(); ++i) {
-      const std::uint64_t sign = std::uint64_t{1} << (8 * values.width - 1);
-      const std::uint64_t magnitude = values.words[i] & ~sign;
-      const std::array other_zero{values.words[i] ^ sign};
-      if (magnitude == 0 && found[i] == 0)
-        find_values({other_zero, values.width, {}, 0, nullptr}, &found[i]);
-      if (magnitude > (values.width == 4 ? 0xFFULL << 23 : 0x7FFULL << 52)) found[i] = 1;
+    hash_values(values, filter_.shape_, backend(), hashes.data());
+    filter_.find({hashes.data(), values.size()}, found.data());
+    if (is_real(type_)) {
+      for (std::size_t i = 0; i < values.size(); ++i)
+        found[i] = may_hold_real(values.words[i], found[i] != 0) ? 1 : 0;
     }
     if (!has_nulls) std::copy_n(found.data(), values.size(), answers.data() + values.first);
     for (std::size_t i = 0; has_nulls && i < values.size(); ++i)
@@ -178,9 +199,10 @@ void ParquetBloom::answer(const Keys& keys, std::span<std::uint64_t> answers) co
 }
 
 bool ParquetBloom::contains(const Key& key) const {
-  std::uint8_t found = 0;
-  find_each(std::span(&key, 1), {&found, 1});
-  return found != 0;
+  const foreign::OneValue value(key, type_, rules);
+  const bool found = filter_.ops_->contains_one(
+      filter_.shape_, filter_.words(), hash_one(value.values(), filter_.shape_, backend()));
+  return is_real(type_) ? may_hold_real(value.values().words[0], found) : found;
 }
 
 void ParquetBloom::merge_state(const Sketch& same_kind) {

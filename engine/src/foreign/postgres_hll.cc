@@ -249,16 +249,15 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
           ? -1
           : static_cast<std::int64_t>(detail::require_within(
                 "expthresh", detail::count_argument(arguments, "expthresh").value_or(0), 0, 16384)),
-      detail::require_within("sparseon", detail::count_argument(arguments, "sparseon").value_or(1),
-                             0, 1) == 1,
-      seed, runtime});
+      detail::flag_argument(arguments, "sparseon", true), seed, runtime.memory, runtime.backend});
 }
 
 }  // namespace
 }  // namespace foreign
 
 PostgresHll::PostgresHll(const Options& options)
-    : ForeignCounter({foreign::format, foreign::scheme_of(options), options.runtime}) {}
+    : ForeignCounter(
+          {foreign::format, foreign::scheme_of(options), {options.memory, options.backend}}) {}
 
 constinit const Kind PostgresHll::description{
     .name = foreign::name,

@@ -11,6 +11,7 @@
 
 #include "keys/chunks.h"
 #include "keys/rows.h"
+#include "registry/arguments.h"
 
 namespace sketchline {
 namespace {
@@ -24,8 +25,10 @@ constexpr std::array<std::string_view, 10> type_names{"unstated", "boolean", "in
                                                       "utf16le",  "hash"};
 constexpr std::array<std::uint8_t, type_names.size()> type_widths{0, 1, 2, 4, 8, 4, 8, 0, 0, 8};
 
+constexpr std::size_t chunk_size = detail::chunk_size_for(0);
+
 constexpr auto every_row = [] {
-  std::array<std::uint16_t, kernels::max_chunk> rows{};
+  std::array<std::uint16_t, chunk_size> rows{};
   std::iota(rows.begin(), rows.end(), 0);
   return rows;
 }();
@@ -63,8 +66,20 @@ template <ValueType Type, class T>
 }
 
 template <ValueType Type>
-void convert_numbers(const Keys& keys, std::size_t first, std::span<const std::uint16_t> rows,
-                     bool takes_unsigned, std::uint64_t* out) {
+std::uint64_t word_of_key(const Key& key, bool takes_unsigned) {
+  if (!key.is_number()) refuse(key, Type);
+  const Number number = key.number();
+  if (number.domain == Number::Domain::real)
+    return word_of<Type>(number.as_double(), takes_unsigned);
+  return number.domain == Number::Domain::natural
+             ? word_of<Type>(number.bits, takes_unsigned)
+             : word_of<Type>(static_cast<std::int64_t>(number.bits), takes_unsigned);
+}
+
+template <ValueType Type>
+[[gnu::noinline]] void convert_numbers(const Keys& keys, std::size_t first,
+                                       std::span<const std::uint16_t> rows, bool takes_unsigned,
+                                       std::uint64_t* out) {
   if (keys.column().layout == detail::KeyColumn::Layout::numbers) {
     return detail::with_numbers(keys.column(), [&](const auto* values) {
       if (rows.data() != every_row.data()) {
@@ -81,30 +96,25 @@ void convert_numbers(const Keys& keys, std::size_t first, std::span<const std::u
   }
   detail::Scratch<Key> all;
   detail::read_keys(keys, first, {all.data(), rows.back() + std::size_t{1}});
-  for (const std::uint16_t row : rows) {
-    if (!all[row].is_number()) refuse(all[row], Type);
-    const Number number = all[row].number();
-    *out++ = number.domain == Number::Domain::natural ? word_of<Type>(number.bits, takes_unsigned)
-             : number.domain == Number::Domain::real
-                 ? word_of<Type>(number.as_double(), takes_unsigned)
-                 : word_of<Type>(static_cast<std::int64_t>(number.bits), takes_unsigned);
-  }
+  for (const std::uint16_t row : rows) *out++ = word_of_key<Type>(all[row], takes_unsigned);
 }
 
-auto converter_to(ValueType type) {
+/// Calls `use(type)` with a numeric type as a constant.
+template <class Use>
+auto with_type_of_words(ValueType type, Use use) {
   switch (type) {
     case boolean:
-      return convert_numbers<boolean>;
+      return use(std::integral_constant<ValueType, boolean>());
     case int16:
-      return convert_numbers<int16>;
+      return use(std::integral_constant<ValueType, int16>());
     case int32:
-      return convert_numbers<int32>;
+      return use(std::integral_constant<ValueType, int32>());
     case float32:
-      return convert_numbers<float32>;
+      return use(std::integral_constant<ValueType, float32>());
     case float64:
-      return convert_numbers<float64>;
+      return use(std::integral_constant<ValueType, float64>());
     default:
-      return convert_numbers<int64>;
+      return use(std::integral_constant<ValueType, int64>());
   }
 }
 
@@ -129,10 +139,32 @@ void append_utf16(std::string_view text, std::string& out) {
   }
 }
 
-/// Returns how many texts it wrote. Those that had to be rewritten are in `storage`.
+/// A number's text is written to `digits`.
+std::string_view text_of_key(const Key& key, ValueType type, const foreign::ValueRules& rules,
+                             foreign::Digits& digits) {
+  if (!key.is_number()) return key.text();
+  const Number number = key.number();
+  if (!rules.writes_integers_out || number.domain == Number::Domain::real) refuse(key, type);
+  const auto write = [&](auto whole) {
+    return std::to_chars(digits.begin(), digits.end(), whole).ptr;
+  };
+  return {digits.data(), number.domain == Number::Domain::natural
+                             ? write(number.bits)
+                             : write(static_cast<std::int64_t>(number.bits))};
+}
+
+void require_stated(ValueType type, std::string_view format) {
+  if (type != unstated) return;
+  fail(
+      ErrorCode::unsupported,
+      "this sketch was imported without a value type, so keys cannot be hashed for it; import the ",
+      format, " again with one");
+}
+
+/// Returns how many texts it wrote. Those that had to be rewritten are in `digits` or `storage`.
 std::size_t convert_texts(const Keys& keys, std::size_t first, std::span<const std::uint16_t> rows,
-                          ValueType type, const foreign::ValueRules& rules, std::string& storage,
-                          std::string_view* out) {
+                          ValueType type, const foreign::ValueRules& rules, foreign::Digits* digits,
+                          std::string& storage, std::string_view* out) {
   using enum detail::KeyColumn::Layout;
   const detail::KeyColumn& column = keys.column();
   std::size_t count = 0;
@@ -149,29 +181,17 @@ std::size_t convert_texts(const Keys& keys, std::size_t first, std::span<const s
 
   detail::Scratch<Key> all;
   detail::read_keys(keys, first, {all.data(), rows.back() + std::size_t{1}});
-  detail::Scratch<std::size_t> ends;
-  storage.clear();
   for (const std::uint16_t row : rows) {
-    const Key& key = all[row];
-    if (key.is_number()) {
-      const Number number = key.number();
-      if (!rules.writes_integers_out || number.domain == Number::Domain::real) refuse(key, type);
-      std::array<char, 20> digits{};
-      const auto write = [&](auto whole) {
-        return std::to_chars(digits.begin(), digits.end(), whole).ptr;
-      };
-      const char* const end = number.domain == Number::Domain::natural
-                                  ? write(number.bits)
-                                  : write(static_cast<std::int64_t>(number.bits));
-      storage.append(digits.data(), static_cast<std::size_t>(end - digits.data()));
-    } else if (rules.skips_empty && key.text().empty()) {
-      continue;
-    } else if (type == utf16le) {
-      append_utf16(key.text(), storage);
-    } else {
-      storage += key.text();
-    }
-    ends[count++] = storage.size();
+    out[count] = text_of_key(all[row], type, rules, digits[count]);
+    count += rules.skips_empty && out[count].empty() ? 0 : 1;
+  }
+  if (type != utf16le) return count;
+
+  std::array<std::size_t, chunk_size> ends;
+  storage.clear();
+  for (std::size_t i = 0; i < count; ++i) {
+    append_utf16(out[i], storage);
+    ends[i] = storage.size();
   }
   for (std::size_t i = 0, start = 0; i < count; start = ends[i++])
     out[i] = std::string_view(storage).substr(start, ends[i] - start);
@@ -195,10 +215,8 @@ std::string_view to_string(ValueType type) noexcept {
 namespace foreign {
 
 ValueType value_type_argument(const Arguments& arguments) {
-  const auto found = arguments.find(value_type_parameter.name);
-  if (found == arguments.end()) return unstated;
-  const auto* const word = std::get_if<std::string>(&found->second);
-  return value_type_named(word != nullptr ? *word : "");
+  return value_type_named(
+      detail::word_argument(arguments, value_type_parameter.name).value_or("unstated"));
 }
 
 ValueType ValueRules::checked(ValueType type, bool may_be_unstated) const {
@@ -222,37 +240,50 @@ void ValueRules::require_same(ValueType own, ValueType other) const {
 
 void for_each_values(const Keys& keys, ValueType type, const ValueRules& rules,
                      const std::function<void(const Values&)>& use) {
-  if (type == unstated) {
-    fail(ErrorCode::unsupported,
-         "this sketch was imported without a value type, so keys cannot be hashed for it; "
-         "import the ",
-         rules.format, " again with one");
-  }
+  require_stated(type, rules.format);
   detail::require_originals(keys);
   if (keys.column().kinds.hashes)
     fail(ErrorCode::unsupported, rules.format, " needs the keys themselves, not their hashes");
-  detail::Scratch<std::uint16_t> present;
+  detail::RowList list;
   detail::Scratch<std::uint64_t> words;
   detail::Scratch<std::string_view> texts;
   std::string storage;
-  const std::size_t step = width_of(type) != 0 ? detail::chunk_size_for(0) : kernels::max_chunk;
-  for (std::size_t first = 0; first < keys.size(); first += step) {
+  std::array<Digits, chunk_size> digits;
+  for (std::size_t first = 0; first < keys.size(); first += chunk_size) {
     std::span<const std::uint16_t> rows =
-        std::span(every_row).first(std::min(step, keys.size() - first));
+        std::span(every_row).first(std::min(chunk_size, keys.size() - first));
     if (keys.column().validity != nullptr) {
-      const auto has_key = [&](std::uint16_t row) { return !keys.is_null(first + row); };
-      rows = {present.data(), std::copy_if(rows.begin(), rows.end(), present.data(), has_key)};
+      rows = list.present(keys, first, rows.size());
       if (rows.empty()) continue;
     }
     if (width_of(type) != 0) {
-      converter_to(type)(keys, first, rows, rules.takes_unsigned || type == hash, words.data());
+      with_type_of_words(type, [&](auto fixed) {
+        convert_numbers<fixed>(keys, first, rows, rules.takes_unsigned || type == hash,
+                               words.data());
+      });
       use({{words.data(), rows.size()}, width_of(type), {}, first, rows.data()});
     } else {
       const std::size_t count =
-          convert_texts(keys, first, rows, type, rules, storage, texts.data());
+          convert_texts(keys, first, rows, type, rules, digits.data(), storage, texts.data());
       use({{}, 0, {texts.data(), count}, first, rows.data()});
     }
   }
+}
+
+OneValue::OneValue(const Key& key, ValueType type, const ValueRules& rules)
+    : width_(width_of(type)) {
+  require_stated(type, rules.format);
+  if (width_ != 0) {
+    word_ = with_type_of_words(type, [&](auto fixed) {
+      return word_of_key<fixed>(key, rules.takes_unsigned || type == hash);
+    });
+    return;
+  }
+  text_ = text_of_key(key, type, rules, digits_);
+  is_skipped_ = rules.skips_empty && text_.empty();
+  if (type != utf16le) return;
+  append_utf16(text_, storage_);
+  text_ = storage_;
 }
 
 KeyKinds kinds_of(ValueType type) {

@@ -1,10 +1,12 @@
 // From keys to the bytes that another system would hash.
 #pragma once
 
+#include <array>
 #include <cstdint>
 #include <functional>
 #include <initializer_list>
 #include <span>
+#include <string>
 #include <string_view>
 
 #include "core/fail.h"
@@ -48,6 +50,32 @@ struct Values {
 /// Leaves out null keys, and throws at a chunk with one that cannot be converted.
 void for_each_values(const Keys& keys, ValueType type, const ValueRules& rules,
                      const std::function<void(const Values&)>& use);
+
+/// Room for any integer of 64 bits.
+using Digits = std::array<char, 20>;
+
+/// The same for one key, which it may borrow.
+class OneValue {
+ public:
+  OneValue(const Key& key, ValueType type, const ValueRules& rules);
+  OneValue(const OneValue&) = delete;
+  OneValue& operator=(const OneValue&) = delete;
+  ~OneValue() = default;
+
+  /// Empty if the system ignores this key.
+  Values values() const {
+    if (width_ != 0) return {{&word_, 1}, width_, {}, 0, nullptr};
+    return {{}, 0, {&text_, is_skipped_ ? 0U : 1U}, 0, nullptr};
+  }
+
+ private:
+  std::size_t width_;
+  std::uint64_t word_ = 0;
+  std::string_view text_;
+  bool is_skipped_ = false;
+  Digits digits_{};
+  std::string storage_;
+};
 
 /// An import of an unstated type may hold either.
 KeyKinds kinds_of(ValueType type);

@@ -17,7 +17,6 @@ namespace {
 // As in PNG, the high byte and the line ending expose a transfer that treated the file as text.
 constexpr std::array<unsigned char, 8> magic{0x89, 'S', 'K', 'L', 'N', '\r', '\n', 0x1A};
 constexpr std::uint16_t format_version = 1;
-constexpr std::uint8_t native_hash = 1;
 constexpr std::size_t state_alignment = 64;
 
 struct Header {
@@ -33,6 +32,14 @@ struct Header {
 static_assert(sizeof(Header) == 32 && std::has_unique_object_representations_v<Header>);
 
 using Checksum = std::uint64_t;
+
+/// A foreign kind has the hash of its own system.
+std::uint8_t hash_of(const Kind& kind) { return kind.abilities.foreign ? 0 : 1; }
+
+template <class... Parts>
+[[noreturn]] void refuse_newer(const Parts&... novelty) {
+  fail(ErrorCode::unsupported, "this sketch needs a newer Sketchline: it has ", novelty...);
+}
 
 std::uint8_t pack(KeyKinds kinds) {
   return static_cast<std::uint8_t>((kinds.numbers ? 1 : 0) | (kinds.strings ? 2 : 0) |
@@ -71,7 +78,7 @@ Encoder::Encoder(const Sketch& sketch) {
   const Header header{.magic = magic,
                       .version = format_version,
                       .kind = sketch.kind().id,
-                      .hash = native_hash,
+                      .hash = hash_of(sketch.kind()),
                       .key_kinds = pack(sketch.key_kinds()),
                       .state_offset = static_cast<std::uint16_t>(sizeof(Header) + bytes().size()),
                       .seed = sketch.seed(),
@@ -103,13 +110,13 @@ Decoder::Decoder(std::span<const std::byte> file, const Runtime& runtime, Openin
   for (const Kind* kind : kinds()) {
     if (kind->id == header.kind) kind_ = kind;
   }
-  if (header.version != format_version || header.hash != native_hash || kind_ == nullptr) {
-    fail(ErrorCode::unsupported, "this sketch needs a newer Sketchline: it has format version ",
-         header.version, ", kind ", header.kind, " and hash ", header.hash);
+  if (header.version != format_version || kind_ == nullptr || header.hash != hash_of(*kind_)) {
+    refuse_newer("format version ", header.version, ", kind ", header.kind, " and hash ",
+                 header.hash);
   }
   require_sound(header.state_offset != 0 && header.state_offset % state_alignment == 0,
                 "its state is not aligned");
-  require_sound(header.key_kinds < 8, "it holds an unknown kind of key");
+  if (header.key_kinds >= 8) refuse_newer("an unknown kind of key");
   Reader::operator=(Reader(file.subspan(sizeof header, header.state_offset - sizeof header)));
   state_ = file.subspan(header.state_offset, header.state_size);
   seed_ = header.seed;
@@ -124,10 +131,9 @@ std::unique_ptr<Sketch> Decoder::sketch() {
 }
 
 std::span<const std::byte> Decoder::state() const {
-  require_sound(rest().size() < state_alignment &&
-                    std::all_of(rest().begin(), rest().end(),
-                                [](std::byte padding) { return padding == std::byte{0}; }),
-                "it has unknown parameters");
+  const auto is_zero = [](std::byte padding) { return padding == std::byte{0}; };
+  if (rest().size() >= state_alignment || !std::all_of(rest().begin(), rest().end(), is_zero))
+    refuse_newer("unknown parameters");
   return state_;
 }
 

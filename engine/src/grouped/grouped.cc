@@ -97,12 +97,16 @@ void add_chunk(Groups& all, const GroupModel& model, const Keys& groups, const K
   }
 }
 
-constexpr std::array parameters{detail::inner_kind_parameter};
+constexpr std::array parameters{
+    detail::inner_kind_parameter,
+    Parameter{"label", Parameter::Type::word, "what the groups are; only equal labels merge"},
+};
 
 std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
                                const Runtime& runtime) {
-  return std::make_unique<Grouped>(*detail::create_inner(parameters, arguments, seed, runtime),
-                                   runtime.memory);
+  return std::make_unique<Grouped>(
+      *detail::create_inner(parameters, arguments, seed, runtime),
+      Grouped::Options{detail::word_argument(arguments, "label").value_or(""), runtime.memory});
 }
 
 }  // namespace
@@ -118,18 +122,23 @@ constinit const Kind Grouped::description{
     .decode = decode,
 };
 
-Grouped::Grouped(const Sketch& model, std::pmr::memory_resource* memory)
-    : SketchOf(model.seed(), model.backend()),
-      model_(Access::empty_copy(checked_model(model), memory)),
-      groups_(std::make_unique<Groups>(memory)) {}
+Grouped::Grouped(const Sketch& model) : Grouped(model, Options{}) {}
 
-Grouped::Grouped(const Grouped& other) : Grouped(*other.model_) { merge(other); }
+Grouped::Grouped(const Sketch& model, const Options& options)
+    : SketchOf(model.seed(), model.backend()),
+      model_(Access::empty_copy(checked_model(model), options.memory)),
+      groups_(std::make_unique<Groups>(options.memory)),
+      label_(options.label) {
+  detail::require_within("the length of the label", label_.size(), 0, UINT8_MAX);
+}
+
+Grouped::Grouped(const Grouped& other) : Grouped(*other.model_, {other.label_}) { merge(other); }
 Grouped::Grouped(Grouped&&) noexcept = default;
 Grouped& Grouped::operator=(Grouped&&) noexcept = default;
 Grouped::~Grouped() = default;
 
 std::unique_ptr<Sketch> Grouped::empty_copy(std::pmr::memory_resource* memory) const {
-  return std::make_unique<Grouped>(*model_, memory);
+  return std::make_unique<Grouped>(*model_, Options{label_, memory});
 }
 
 void Grouped::add(const Keys& groups, const Keys& keys, Weights weights) {
@@ -186,6 +195,10 @@ void Grouped::merge_state(const Sketch& same_kind) {
   if (&model_.kind() != &other.model_.kind()) {
     fail(ErrorCode::incompatible, "cannot combine groups of different kinds: ", model_.kind().name,
          " and ", other.model_.kind().name);
+  }
+  if (label_ != other.label_) {
+    fail(ErrorCode::incompatible, "cannot combine groups by '", label_, "' with groups by '",
+         other.label_, "'");
   }
   if (model_->to_bytes() != other.model_->to_bytes())
     fail(ErrorCode::shape_mismatch, "cannot combine groups whose sketches have other parameters");
@@ -244,12 +257,15 @@ detail::Sharing Grouped::sharing() const noexcept {
 
 std::vector<Property> Grouped::properties() const {
   return {{"of", std::string(model_.kind().name)},
+          {"label", label_},
           {"group_count", std::uint64_t{group_count()}},
           {"total", total_}};
 }
 
 void Grouped::encode(detail::Encoder& out) const {
   out.put(total_);
+  out.put(static_cast<std::uint8_t>(label_.size()));
+  out.put_bytes(std::as_bytes(std::span(label_)));
   put_sketch(out.state(), *model_);
   std::size_t size = 0;
   for (const Groups::Named& named : groups_->all())
@@ -270,13 +286,14 @@ void Grouped::encode(detail::Encoder& out) const {
 
 std::unique_ptr<Sketch> Grouped::decode(detail::Decoder& in) {
   const auto total = in.get<std::uint64_t>();
+  const std::string label(detail::chars_of(in.get_bytes(in.get<std::uint8_t>())));
   detail::Reader state(in.state());
   detail::Decoder inner(get_sketch_bytes(state), in.runtime());
   // Before it is decoded, so that a file cannot nest groups without end.
   require_sound(fits_in_group(inner.kind().abilities), "it groups a kind that cannot be");
   const std::unique_ptr<Sketch> empty = inner.sketch();
   require_sound(fits_in_group(empty->abilities()), "it groups a kind that cannot be");
-  auto sketch = std::make_unique<Grouped>(*empty, in.runtime().memory);
+  auto sketch = std::make_unique<Grouped>(*empty, Options{label, in.runtime().memory});
   sketch->total_ = total;
   const GroupModel model{sketch->model_, in.runtime().memory};
   while (!state.at_end()) {

@@ -2,9 +2,11 @@
 
 #include <algorithm>
 #include <charconv>
+#include <utility>
 
 #include "core/fail.h"
 #include "keys/rows.h"
+#include "sketchline/kernels/memory.h"
 
 namespace sketchline {
 namespace {
@@ -59,16 +61,43 @@ void require_views_within(const Keys& keys, const ArrowArray& array) {
   }
 }
 
+/// The metadata is a count, and then names and values, each after its length.
+std::string_view extension_of(const ArrowSchema& column) {
+  const char* rest = column.metadata;
+  const auto length = [&rest] {
+    return kernels::load<std::uint32_t>(std::exchange(rest, rest + 4), 0);
+  };
+  const auto text = [&] {
+    const std::size_t size = length();
+    return std::string_view(std::exchange(rest, rest + size), size);
+  };
+  for (std::size_t left = rest != nullptr ? length() : 0; left != 0; --left) {
+    const std::string_view name = text();
+    if (const std::string_view value = text(); name == "ARROW:extension:name") return value;
+  }
+  return {};
+}
+
+/// What these types store is not what other front ends would hash, so a key would miss itself.
+void require_plain(const ArrowSchema& schema) {
+  if (const std::string_view extension = extension_of(schema); !extension.empty()) {
+    fail(ErrorCode::unsupported, "a column of type ", extension,
+         " cannot be keys; cast it to text or numbers");
+  }
+  if (schema.format[0] == 't') {
+    fail(ErrorCode::unsupported,
+         "dates and times are not keys; cast them to integers of one unit, or to text");
+  }
+}
+
 Keys values_of(std::string_view format, const ArrowArray& array) {
   if (format == "c") return Keys::numbers(rows_of<std::int8_t>(array));
   if (format == "C") return Keys::numbers(rows_of<std::uint8_t>(array));
   if (format == "s") return rows_of<std::int16_t>(array);
   if (format == "S") return rows_of<std::uint16_t>(array);
-  if (format == "i" || format == "tdD" || format == "tts" || format == "ttm")
-    return rows_of<std::int32_t>(array);
+  if (format == "i") return rows_of<std::int32_t>(array);
   if (format == "I") return rows_of<std::uint32_t>(array);
-  if (format == "l" || (format.starts_with('t') && !format.starts_with("ti")))
-    return rows_of<std::int64_t>(array);
+  if (format == "l") return rows_of<std::int64_t>(array);
   if (format == "L") return rows_of<std::uint64_t>(array);
   if (format == "f") return rows_of<float>(array);
   if (format == "g") return rows_of<double>(array);
@@ -86,7 +115,7 @@ Keys values_of(std::string_view format, const ArrowArray& array) {
 
 }  // namespace
 
-ArrowKeys::ArrowKeys(const ArrowSchema& schema, const ArrowArray& array)
+ArrowKeys::ArrowKeys(const ArrowSchema& schema, const ArrowArray& array, std::uint64_t seed)
     : keys_(read(schema, array)) {
   if (schema.dictionary == nullptr || keys_.size() == 0) return;
   require_valid(array.dictionary != nullptr && schema.dictionary->dictionary == nullptr &&
@@ -94,6 +123,11 @@ ArrowKeys::ArrowKeys(const ArrowSchema& schema, const ArrowArray& array)
                     keys_.column().number_type < kernels::NumberType::f32,
                 "its dictionary is missing or nested, or its indices are not integers");
   dictionary_ = read(*schema.dictionary, *array.dictionary);
+  // A short slice of a column may come with all of its dictionary.
+  if (dictionary_.size() <= keys_.size() / 2) {
+    dictionary_hashes_.resize(dictionary_.size());
+    dictionary_ = Hasher(seed).hash(dictionary_, dictionary_hashes_);
+  }
   keys_ = through_dictionary(keys_);
 }
 
@@ -101,6 +135,7 @@ Keys ArrowKeys::read(const ArrowSchema& schema, const ArrowArray& array) {
   require_valid(schema.release != nullptr && array.release != nullptr, "it has been released");
   require_valid(schema.format != nullptr && array.length >= 0 && array.offset >= 0,
                 "it has no format, or a negative length or offset");
+  require_plain(schema);
   const std::string_view format = schema.format;
   const auto size = static_cast<std::size_t>(array.length);
   if (size == 0) return {};
@@ -124,6 +159,17 @@ Keys ArrowKeys::through_dictionary(const Keys& indices) {
   const bool has_null_values = dictionary_.column().validity != nullptr;
   std::vector<std::uint8_t> validity(has_null_values ? (indices.size() + 7) / 8 : 0);
   detail::with_numbers(column, [&](const auto* rows) {
+    // No early exit, so that the compiler vectorises the usual case.
+    using Index = std::remove_cvref_t<decltype(*rows)>;
+    Index least = 0;
+    Index most = 0;
+    for (const Index index : std::span(rows, indices.size())) {
+      least = std::min(least, index);
+      most = std::max(most, index);
+    }
+    if (!has_null_values && least == 0 &&
+        static_cast<double>(most) < static_cast<double>(dictionary_.size()))
+      return;
     for (std::size_t row = 0; row < indices.size(); ++row) {
       if (indices.is_null(row)) continue;
       // NOLINTNEXTLINE(bugprone-signed-char-misuse): a negative index becomes a huge one.

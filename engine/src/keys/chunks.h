@@ -9,6 +9,7 @@
 #include <span>
 
 #include "core/fail.h"
+#include "keys/nulls.h"
 #include "sketchline/hasher.h"
 
 namespace sketchline::detail {
@@ -51,14 +52,15 @@ constexpr std::size_t chunk_size_for(std::size_t table_bytes) {
   return table_bytes <= kernels::distant_table_bytes ? 256 : kernels::max_chunk;
 }
 
-template <class Consume>
+/// With `KeepsNulls`, a null row stays in its chunk, with a hash that means nothing.
+template <bool KeepsNulls = false, class Consume>
 void for_each_chunk(const Keys& keys, const Hasher& hasher, std::size_t table_bytes,
                     Consume consume) {
   const KeyColumn& column = keys.column();
   const bool already_hashed = column.hashes != nullptr && column.seed == hasher.seed();
   const std::size_t chunk_size = chunk_size_for(table_bytes);
   Scratch<std::uint64_t> buffer;
-  Scratch<std::uint16_t> rows;
+  RowList list;
   for (std::size_t first = 0; first < keys.size(); first += chunk_size) {
     const std::size_t size = std::min(chunk_size, keys.size() - first);
     if (already_hashed) {
@@ -71,40 +73,54 @@ void for_each_chunk(const Keys& keys, const Hasher& hasher, std::size_t table_by
     }
     Chunk chunk{
         {already_hashed ? column.hashes + first : buffer.data(), size}, first, size, nullptr};
-    if (column.validity != nullptr) {
-      const Keys view = keys;  // A copy, which the stores below cannot alias.
-      std::size_t kept = 0;
-      for (std::size_t i = 0; i < size; ++i) {
-        buffer[kept] = chunk.hashes[i];
-        rows[kept] = static_cast<std::uint16_t>(i);
-        kept += view.is_null(first + i) ? 0U : 1U;
+    if (!KeepsNulls && column.validity != nullptr) {
+      const auto rows = list.present(keys, first, size);
+      if (rows.size() != size) {
+        const std::uint64_t* const all = chunk.hashes.data();
+        std::uint64_t* kept = buffer.data();
+#pragma GCC unroll 4
+        for (const std::size_t row : rows) *kept++ = all[row];
+        chunk = {{buffer.data(), rows.size()}, first, size, rows.data()};
       }
-      chunk.hashes = {buffer.data(), kept};
-      chunk.rows = kept == size ? nullptr : rows.data();
     }
     consume(chunk);
   }
 }
 
-/// Fills `answers`, one for each row, from `answer(hashes, out)`, which writes one `Raw` for each
-/// hash. Null rows get 0.
+/// Fills `answers`, one for each row, from `answer(hashes, out)`, which only reads its sketch and
+/// writes one `Raw` for each hash. Null rows get 0: asking about them costs less than leaving them
+/// out.
 template <class Raw, class T, class Answer>
 void answer_each(const Keys& keys, const Hasher& hasher, std::size_t table_bytes,
                  std::span<T> answers, Answer answer) {
   require_one_per_key("places for answers", answers.size(), keys.size());
-  for_each_chunk(keys, hasher, table_bytes, [&](const Chunk& chunk) {
+  for_each_chunk<true>(keys, hasher, table_bytes, [&](const Chunk& chunk) {
     T* const out = answers.data() + chunk.first;
     if constexpr (std::same_as<Raw, T>) {
-      if (chunk.rows == nullptr) return answer(chunk.hashes, out);
-    }
-    Scratch<Raw> raw;
-    answer(chunk.hashes, raw.data());
-    if (chunk.rows == nullptr) {
-      std::copy_n(raw.data(), chunk.size, out);
+      answer(chunk.hashes, out);
     } else {
-      std::fill_n(out, chunk.size, T{0});
-      for (std::size_t i = 0; i < chunk.hashes.size(); ++i) out[chunk.rows[i]] = raw[i];
+      Scratch<Raw> raw;
+      answer(chunk.hashes, raw.data());
+      std::copy_n(raw.data(), chunk.size, out);
     }
+    if (keys.column().validity == nullptr) return;
+    RowList list;
+    for (const std::size_t row : list.null(keys, chunk.first, chunk.size)) out[row] = 0;
+  });
+}
+
+/// The same for `change(hashes, out)`, which changes its sketch, and so never sees a null row.
+template <class Change>
+void change_each(const Keys& keys, const Hasher& hasher, std::size_t table_bytes,
+                 std::span<std::uint8_t> outcomes, Change change) {
+  require_one_per_key("places for answers", outcomes.size(), keys.size());
+  for_each_chunk(keys, hasher, table_bytes, [&](const Chunk& chunk) {
+    std::uint8_t* const out = outcomes.data() + chunk.first;
+    if (chunk.rows == nullptr) return change(chunk.hashes, out);
+    Scratch<std::uint8_t> packed;
+    change(chunk.hashes, packed.data());
+    std::fill_n(out, chunk.size, 0);
+    for (std::size_t i = 0; i < chunk.hashes.size(); ++i) out[chunk.rows[i]] = packed[i];
   });
 }
 

@@ -31,6 +31,42 @@ void hash_strings(const Hasher& hasher, const Keys& keys, std::size_t first,
   hasher.backend()->hash.strings(views.data(), hasher.seed(), out);
 }
 
+/// The strings among the rows go through the batch kernel together.
+void hash_mixed(const Hasher& hasher, const Keys& keys, std::size_t first,
+                std::span<std::uint64_t> out) {
+  const Key* const rows = keys.column().at<Key>(first);
+  const auto is_number = [](const Key& key) { return key.is_number(); };
+  const auto numbers = static_cast<std::size_t>(std::count_if(rows, rows + out.size(), is_number));
+  if (numbers != out.size()) {
+    hash_strings(hasher, keys, first, out, [&](std::size_t row) {
+      return is_number(rows[row - first]) ? std::string_view() : rows[row - first].text();
+    });
+  }
+  for (std::size_t i = 0; numbers != 0 && i < out.size(); ++i) {
+    if (is_number(rows[i])) out[i] = hasher.hash(rows[i]).bits;
+  }
+}
+
+void hash_dictionary(const Hasher& hasher, const Keys& keys, std::size_t first,
+                     std::span<std::uint64_t> out) {
+  const auto& values = *static_cast<const KeyColumn*>(keys.column().pool);
+  if (values.hashes == nullptr || values.seed != hasher.seed()) {
+    detail::Scratch<Key> rows;
+    detail::read_keys(keys, first, {rows.data(), out.size()});
+    return hash_mixed(hasher, std::span(rows.data(), out.size()), 0, out);
+  }
+  detail::with_numbers(keys.column(), [&]<class Index>(const Index* indices) {
+    if constexpr (std::integral<Index>) {
+      // The index of a null row may be anything.
+      const auto last = static_cast<std::uint64_t>(values.size - 1);
+      std::transform(indices + first, indices + first + out.size(), out.begin(),
+                     [hashes = values.hashes, last](Index index) {
+                       return hashes[std::min(kernels::Number::of(index).bits, last)];
+                     });
+    }
+  });
+}
+
 }  // namespace
 
 void Hasher::refuse_seed() {
@@ -60,15 +96,9 @@ void Hasher::hash_other_rows(const Keys& keys, std::size_t first,
       return detail::with_texts(
           column, [&](auto text_of) { hash_strings(*this, keys, first, out, text_of); });
     case mixed:
-      for (std::size_t i = 0; i < out.size(); ++i) {
-        out[i] = keys.is_null(first + i) ? 0 : hash(*column.at<Key>(first + i)).bits;
-      }
-      return;
-    case dictionary: {
-      detail::Scratch<Key> rows;
-      detail::read_keys(keys, first, {rows.data(), out.size()});
-      return hash_rows(std::span(rows.data(), out.size()), 0, out);
-    }
+      return hash_mixed(*this, keys, first, out);
+    case dictionary:
+      return hash_dictionary(*this, keys, first, out);
     case hashes_only:
       require_hashable(keys);
       std::memmove(out.data(), column.hashes + first, out.size_bytes());

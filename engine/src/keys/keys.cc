@@ -72,7 +72,7 @@ Keys Keys::of_offsets(detail::KeyColumn offsets, std::string_view bytes) {
   return Keys(offsets);
 }
 
-Keys Keys::foreign_hashes(std::span<const std::uint64_t> hashes) noexcept {
+Keys Keys::caller_hashes(std::span<const std::uint64_t> hashes) noexcept {
   Keys keys = of(hashes);
   keys.column_.kinds = {.hashes = true};
   return keys;

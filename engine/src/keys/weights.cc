@@ -36,14 +36,15 @@ void fail_total_overflow() { fail(ErrorCode::overflow, "the total weight would p
 
 std::uint64_t total_weight(const Keys& keys, const std::uint64_t* weights, std::uint64_t room) {
   __uint128_t total = 0;
-  if (keys.column().validity != nullptr) {
-    for (std::size_t row = 0; row < keys.size(); ++row) {
-      total += (keys.is_null(row) ? 0 : 1) * (weights != nullptr ? weights[row] : 1);
-    }
-  } else if (weights != nullptr) {
-    for (std::size_t row = 0; row < keys.size(); ++row) total += weights[row];
-  } else {
-    total = keys.size();
+  if (weights == nullptr) total = keys.size();
+  for (std::size_t row = 0; weights != nullptr && row < keys.size(); ++row) total += weights[row];
+  for (std::size_t first = 0; keys.column().validity != nullptr && first < keys.size();
+       first += kernels::max_chunk) {
+    RowList list;
+    const auto nulls = list.null(keys, first, std::min(kernels::max_chunk, keys.size() - first));
+    if (weights == nullptr) total -= nulls.size();
+    for (std::size_t i = 0; weights != nullptr && i < nulls.size(); ++i)
+      total -= weights[first + nulls[i]];
   }
   if (total > room) fail_total_overflow();
   return static_cast<std::uint64_t>(total);

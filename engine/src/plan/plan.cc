@@ -111,7 +111,7 @@ Plan plan(std::string_view name, const Arguments& arguments, const PlanOptions& 
       options.bytes ? within_budget(kind, arguments, options) : kind.plan(arguments, options);
   if (options.bytes && result.bytes > *options.bytes) {
     fail(ErrorCode::invalid_argument, "a budget of ", *options.bytes,
-         " bytes is too small: ", kind.name, " ", to_string(result.arguments), " takes ",
+         " bytes is too small: ", kind.name, " ", to_command_line(result.arguments), " takes ",
          result.bytes);
   }
   if (options.confidence != default_confidence && result.guarantee.risk == 0)
@@ -129,7 +129,7 @@ Plan plan(std::string_view name, const Arguments& arguments, const PlanOptions& 
   return result;
 }
 
-std::string to_string(const Arguments& arguments) {
+std::string to_command_line(const Arguments& arguments) {
   std::string text;
   for (const auto& [name, value] : arguments) {
     if (value == Value(false)) continue;

@@ -185,10 +185,10 @@ void DDSketch::for_each_bucket(Visit visit) const {
   }
 }
 
-Bounds DDSketch::bounds(double q) const {
+Bounds DDSketch::quantile_bounds(double q) const {
   const std::uint64_t index = index_of(q);
   if (index == 0) return {min(), min(), min(), 1};
-  if (index == count() - 1) return {max(), max(), max(), 1};
+  if (index == total() - 1) return {max(), max(), max(), 1};
   std::uint64_t passed = 0;
   std::uint64_t id = 0;
   for_each_bucket([&](Bucket bucket) {
@@ -213,7 +213,7 @@ Bounds DDSketch::rank_bounds(double value) const {
     return order_of(bucket.id) < order_of(id);
   });
   const auto share = [&](std::uint64_t part) {
-    return static_cast<double>(part) / static_cast<double>(count());
+    return static_cast<double>(part) / static_cast<double>(total());
   };
   // Counting the whole bucket is right for a value that repeats, and at most a bucket off
   // otherwise.
@@ -277,7 +277,7 @@ std::unique_ptr<Sketch> DDSketch::decode(detail::Decoder& in) {
   auto sketch = std::make_unique<DDSketch>(DDSketch(steps, in.runtime()));
   detail::Reader state(in.state());
   sketch->tally_ = get_tally(state);
-  std::uint64_t left = sketch->count();
+  std::uint64_t left = sketch->total();
   for (std::int64_t previous = INT64_MIN; !state.at_end();) {
     const std::uint64_t octave = state.get<std::uint16_t>();
     const std::uint64_t step = state.get<std::uint16_t>();

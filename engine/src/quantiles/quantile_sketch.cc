@@ -78,8 +78,20 @@ void QuantileSketch<Self>::add_batch(const Keys& values, const std::uint64_t* we
   for (std::size_t first = 0; first < values.size(); first += chunk_size) {
     const std::size_t size = std::min(chunk_size, values.size() - first);
     if (!are_doubles) detail::read_values(values, first, {kept.data(), size});
-    const Values chunk(are_doubles ? column.at<double>(first) : kept.data(), size);
-    if (weights == nullptr && column.validity == nullptr) {
+    Values chunk(are_doubles ? column.at<double>(first) : kept.data(), size);
+    const std::uint64_t* chunk_weights = weights != nullptr ? weights + first : nullptr;
+    if (column.validity != nullptr) {
+      detail::RowList list;
+      std::size_t count = 0;
+      for (const std::size_t row : list.present(values, first, size)) {
+        if (chunk_weights != nullptr) kept_weights[count] = chunk_weights[row];
+        kept[count++] = chunk[row];
+      }
+      if (count == 0) continue;
+      chunk = {kept.data(), count};
+      if (weights != nullptr) chunk_weights = kept_weights.data();
+    }
+    if (weights == nullptr) {
       const kernels::Extremes extremes = this->backend()->quantiles.extremes(chunk);
       if (!extremes.has_nan) {
         feed(chunk, nullptr, &extremes);
@@ -87,10 +99,8 @@ void QuantileSketch<Self>::add_batch(const Keys& values, const std::uint64_t* we
       }
     }
     std::size_t count = 0;
-    for (std::size_t i = 0; i < size; ++i) {
-      const std::uint64_t weight = values.is_null(first + i) ? 0
-                                   : weights != nullptr      ? weights[first + i]
-                                                             : 1;
+    for (std::size_t i = 0; i < chunk.size(); ++i) {
+      const std::uint64_t weight = weights != nullptr ? chunk_weights[i] : 1;
       const bool is_nan = std::isnan(chunk[i]);
       tally_.nans += is_nan ? weight : 0;
       kept[count] = chunk[i];

@@ -72,7 +72,7 @@ constinit const Kind TDigest::description{
     .class_name = "TDigest",
     .summary = "quantiles of numbers, with a small but unproved error in rank",
     .parameters = parameters,
-    .abilities = {.weights = true, .quantiles = true, .any_seed = true},
+    .abilities = {.weights = true, .quantiles = true, .order_matters = true, .any_seed = true},
     .id = 7,
     .create = create,
     .decode = decode,
@@ -201,7 +201,7 @@ double TDigest::rank(double value) const {
   const double index =
       before.index + (std::isfinite(share) ? share * (after.index - before.index) : 0);
   return (std::min(std::floor(index), std::max(std::ceil(after.index) - 1, 0.0)) + 1) /
-         static_cast<double>(count());
+         static_cast<double>(total());
 }
 
 void TDigest::merge_state(const Sketch& same_kind) {
@@ -258,7 +258,7 @@ std::unique_ptr<Sketch> TDigest::decode(detail::Decoder& in) {
       Options{compression, default_seed, in.runtime().memory, in.runtime().backend});
   detail::Reader state(in.state());
   sketch->tally_ = get_tally(state);
-  std::uint64_t left = sketch->count();
+  std::uint64_t left = sketch->total();
   for (double previous = sketch->tally_.least; !state.at_end();) {
     const Centroid centroid{state.get<double>(), get_weight(state, left), state.get_flag()};
     require_sound(centroid.mean >= previous && centroid.mean <= sketch->tally_.most &&

@@ -39,11 +39,6 @@ void AnySketch::add(const Keys& keys, Weights weights) {
   sketch_->add_batch(keys, detail::one_for_each(keys, weights));
 }
 
-void AnySketch::add(const Key& key, Weight weight) {
-  require_weights();
-  sketch_->add_key(key, weight.value());
-}
-
 void AnySketch::require_held(KeyKinds asked) const {
   const KeyKinds held = sketch_->key_kinds();
   KeyKinds either = held;

@@ -42,11 +42,23 @@ std::optional<double> real_argument(const Arguments& arguments, std::string_view
   fail(ErrorCode::invalid_argument, name, " must be a number");
 }
 
-bool flag_argument(const Arguments& arguments, std::string_view name) {
+bool flag_argument(const Arguments& arguments, std::string_view name, bool usual) {
   const Value* const value = find(arguments, name);
-  if (value == nullptr) return false;
+  if (value == nullptr) return usual;
   if (const auto* flag = std::get_if<bool>(value)) return *flag;
+  // C and SQL have only numbers.
+  for (const double number : {0, 1}) {
+    if (*value == Value(number) || *value == Value(static_cast<std::uint64_t>(number)))
+      return number != 0;
+  }
   fail(ErrorCode::invalid_argument, name, " must be true or false");
+}
+
+std::optional<std::string> word_argument(const Arguments& arguments, std::string_view name) {
+  const Value* const value = find(arguments, name);
+  if (value == nullptr) return {};
+  if (const auto* word = std::get_if<std::string>(value)) return *word;
+  fail(ErrorCode::invalid_argument, name, " must be a word");
 }
 
 std::size_t choice_argument(const Arguments& arguments, std::string_view name,
@@ -63,12 +75,10 @@ std::size_t choice_argument(const Arguments& arguments, std::string_view name,
 
 AnySketch create_inner(std::span<const Parameter> own, Arguments arguments, std::uint64_t seed,
                        const Runtime& runtime) {
-  const auto* const word = std::get_if<std::string>(find(arguments, inner_kind_parameter.name));
-  if (word == nullptr)
-    fail(ErrorCode::invalid_argument, "it needs the parameter 'of', the name of a kind");
-  const std::string kind = *word;
+  const auto kind = word_argument(arguments, inner_kind_parameter.name);
+  if (!kind) fail(ErrorCode::invalid_argument, "it needs the parameter 'of', the name of a kind");
   for (const Parameter& parameter : own) arguments.erase(std::string(parameter.name));
-  return {kind, arguments, seed, {.backend = runtime.backend}};
+  return {*kind, arguments, seed, {.backend = runtime.backend}};
 }
 
 }  // namespace sketchline::detail

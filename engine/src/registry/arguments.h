@@ -17,7 +17,8 @@ void require_known(const Kind& kind, const Arguments& arguments);
 // Each gives nothing if the argument is absent, and throws if it has the wrong type.
 std::optional<std::uint64_t> count_argument(const Arguments& arguments, std::string_view name);
 std::optional<double> real_argument(const Arguments& arguments, std::string_view name);
-bool flag_argument(const Arguments& arguments, std::string_view name);
+std::optional<std::string> word_argument(const Arguments& arguments, std::string_view name);
+bool flag_argument(const Arguments& arguments, std::string_view name, bool usual = false);
 
 /// The position among `choices` of the word that was given, or 0 if none was.
 std::size_t choice_argument(const Arguments& arguments, std::string_view name,

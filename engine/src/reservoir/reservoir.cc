@@ -55,7 +55,7 @@ constinit const Kind Reservoir::description{
     .class_name = "Reservoir",
     .summary = "a random sample of the keys",
     .parameters = parameters,
-    .abilities = {.weights = true, .sample = true, .any_seed = true},
+    .abilities = {.weights = true, .sample = true, .order_matters = true, .any_seed = true},
     .id = 8,
     .create = create,
     .decode = decode,

@@ -51,7 +51,7 @@ constinit const Kind TopK::description{
     .class_name = "TopK",
     .summary = "which keys are the commonest?",
     .parameters = parameters,
-    .abilities = {.weights = true, .frequency = true, .top = true},
+    .abilities = {.weights = true, .frequency = true, .top = true, .order_matters = true},
     .id = 5,
     .create = create,
     .decode = decode,
@@ -114,7 +114,7 @@ TopKeys TopK::above(double share, Avoid avoid) const {
   const double weight = share * static_cast<double>(total_);
   const auto threshold =
       static_cast<std::uint64_t>(weight < 0x1p40 ? weight * (1 + 0x1p-51) : weight);
-  if (avoid == Avoid::false_negatives && max_error() > threshold) {
+  if (avoid == Avoid::false_negatives && error_bound() > threshold) {
     fail(ErrorCode::invalid_argument, "keys with a share of ", share,
          " may have been dropped at a capacity of ", capacity(),
          "; raise the share or the capacity until their product is 1");

@@ -44,6 +44,7 @@ constexpr std::array parameters{
     Parameter{"slack", Parameter::Type::real, "the error, as a share of the limit (default 0.25)"},
     window::panes_parameter,
     window::max_jump_parameter,
+    window::start_parameter,
 };
 
 std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
@@ -56,6 +57,7 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
       .slack = detail::real_argument(arguments, "slack").value_or(defaults.slack),
       .panes = detail::count_argument(arguments, "panes").value_or(defaults.panes),
       .max_jump = detail::count_argument(arguments, "max_jump"),
+      .start = detail::count_argument(arguments, "start"),
       .seed = seed,
       .memory = runtime.memory,
       .backend = runtime.backend,
@@ -86,11 +88,15 @@ std::unique_ptr<Sketch> RateLimiter::empty_copy(std::pmr::memory_resource* memor
 bool RateLimiter::allow(Time time, const Key& key, Weight cost) {
   window_.require_near(window_.now_, time);
   window_.advance_to(time);
+  return allow_now(key, cost.value());
+}
+
+bool RateLimiter::allow_now(const Key& key, std::uint64_t cost) {
   auto& whole = static_cast<CountMin&>(*window_.whole_);
   auto& pane = static_cast<CountMin&>(window_.current_pane());
   const std::uint64_t hash = hash_of(key);
-  if (!whole.add_up_to(hash, cost.value(), limit_)) return false;
-  pane.add_up_to(hash, cost.value(), ~std::uint64_t{0});
+  if (!whole.add_up_to(hash, cost, limit_)) return false;
+  pane.add_up_to(hash, cost, ~std::uint64_t{0});
   whole.record(key.kind());
   pane.record(key.kind());
   window_.record(key.kind());
@@ -150,7 +156,7 @@ std::uint64_t RateLimiter::remaining(const Key& key) const {
   return limit_ - std::min(limit_, window_.get<CountMin>().estimate(key));
 }
 
-double RateLimiter::max_error() const {
+double RateLimiter::error_bound() const {
   const auto& whole = window_.get<CountMin>();
   return whole.epsilon() * static_cast<double>(whole.total());
 }

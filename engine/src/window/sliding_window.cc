@@ -40,10 +40,8 @@ const Sketch& checked_model(const Sketch& model) {
 }
 
 constexpr std::array parameters{
-    detail::inner_kind_parameter,
-    window::length_parameter,
-    window::panes_parameter,
-    window::max_jump_parameter,
+    detail::inner_kind_parameter, window::length_parameter, window::panes_parameter,
+    window::max_jump_parameter,   window::start_parameter,
 };
 
 std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
@@ -55,6 +53,7 @@ std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
           .panes =
               detail::count_argument(arguments, "panes").value_or(SlidingWindow::Options().panes),
           .max_jump = detail::count_argument(arguments, "max_jump"),
+          .start = detail::count_argument(arguments, "start"),
           .memory = runtime.memory});
 }
 
@@ -215,6 +214,10 @@ void SlidingWindow::add_at(Time time, const Key& key, std::uint64_t weight) {
   require_near(now_, time);
   if (require_addable_ != nullptr) require_addable_(std::span(&key, 1));
   advance_to(time);
+  add_key(key, weight);
+}
+
+void SlidingWindow::add_key(const Key& key, std::uint64_t weight) {
   // The whole first: it has the greater total, so it is the one to refuse an overflow.
   whole_->add_key(key, weight);
   record(key.kind());
@@ -292,6 +295,7 @@ detail::Sharing SlidingWindow::sharing() const noexcept {
 std::vector<Property> SlidingWindow::properties() const {
   std::vector<Property> all{{"of", std::string(whole_.kind().name)},
                             {"length", length_},
+                            {"panes", asked_panes_},
                             {"overhang", overhang()},
                             {"max_jump", max_jump_}};
   if (now_) all.push_back({"now", *now_});

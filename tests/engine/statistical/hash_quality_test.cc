@@ -60,7 +60,7 @@ TEST(HashQuality, StructuredNumbersErrAsRandomOnesDo) {
     SCOPED_TRACE(pattern(1000));
     Words keys(1'000'000);
     for (std::size_t i = 0; i < keys.size(); ++i) keys[i] = pattern(i);
-    expect_random_behaviour(Keys::foreign_hashes(keys));
+    expect_random_behaviour(Keys::caller_hashes(keys));
   }
   std::vector<double> reals(1'000'000);
   for (std::size_t i = 0; i < reals.size(); ++i) reals[i] = -static_cast<double>(i) / 8;

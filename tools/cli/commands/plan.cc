@@ -14,7 +14,7 @@ void plan(const Settings& settings) {
   const Plan result = sketchline::plan(settings.kind, arguments, options);
 
   std::vector<Property> lines{{"kind", settings.kind},
-                              {"options", to_string(result.arguments)},
+                              {"options", to_command_line(result.arguments)},
                               {"guarantee", to_string(result.guarantee, options.queries)},
                               {"error", result.guarantee.error}};
   lines.insert(lines.end(), result.shape.begin(), result.shape.end());

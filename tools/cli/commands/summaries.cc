@@ -91,7 +91,7 @@ void info(const Settings& settings) {
   Report report{.properties = {{"kind", std::string(sketch.kind().name)},
                                {"bytes", std::uint64_t{sketch->size_bytes()}},
                                {"seed", sketch->seed()},
-                               {"keys", to_string(sketch->key_kinds())}}};
+                               {"key_kinds", to_string(sketch->key_kinds())}}};
   const auto append = [&](const std::vector<Property>& more) {
     report.properties.insert(report.properties.end(), more.begin(), more.end());
   };

@@ -47,8 +47,6 @@ class Format {
   std::uint64_t header_lines() const { return header_lines_; }
   /// Equal for inputs whose records can follow each other under one header.
   const std::string& shape() const { return shape_; }
-  /// What the user should know of how the input is read; mostly nothing.
-  const std::string& note() const { return note_; }
   const std::vector<Field>& fields() const { return fields_; }
 
  protected:
@@ -58,7 +56,6 @@ class Format {
   std::string header_;
   std::uint64_t header_lines_ = 0;
   std::string shape_;
-  std::string note_;
 };
 
 /// Records that end at a byte. It drops a byte-order mark and the lines to skip, and refuses what

@@ -1,6 +1,8 @@
 // JSON Lines. A field is a path such as `user.tags.0`, which a key with dots in it also matches.
 #include <simdjson.h>
 
+#include <bit>
+#include <cstring>
 #include <unordered_map>
 
 #include "failure.h"
@@ -44,6 +46,23 @@ bool is_array_of_records(std::string_view line) {
   return line.starts_with('[') && without_leading_blanks(line.substr(1)).starts_with('{');
 }
 
+/// Whether a token is a short number such as 200 or 0.25, which is checked without being converted.
+/// Eight bytes can be read from it, because a block is padded.
+bool is_plain_number(std::string_view token) {
+  if (token.size() > 8) return false;
+  constexpr std::uint64_t each = 0x0101010101010101;
+  std::uint64_t word = 0;
+  std::memcpy(&word, token.data(), sizeof word);
+  const std::uint64_t values = word ^ each * '0';
+  // The top bit of each byte that is no digit. A carry between bytes can only add to those.
+  const std::uint64_t others =
+      ((values + each * 0x76) | values) & (each * 0x80 >> (64 - 8 * token.size()));
+  const std::size_t digits = std::min<std::size_t>(std::countr_zero(others) / 8, token.size());
+  const bool has_fraction = (others & (others - 1)) == 0 && token[digits % token.size()] == '.' &&
+                            digits + 1 < token.size();
+  return (others == 0 || has_fraction) && digits != 0 && (token[0] != '0' || digits == 1);
+}
+
 /// Visits every value of each record of a block, since simdjson checks only those that are visited.
 class Walker {
  public:
@@ -63,7 +82,8 @@ class Walker {
       document_ = &document;
       if (is_array_of_records(line)) return "it is an array of objects";
       if (document.is_scalar()) return "it is a bare value, not an object";
-      walk(document.get_value(), 0, true);
+      json::value root = document.get_value();
+      walk(root, 0, true);
       return document.current_location().error() == simdjson::SUCCESS ? "more follows its end"
                                                                       : nullptr;
     } catch (const simdjson::simdjson_error& error) {
@@ -110,8 +130,8 @@ class Walker {
     return true;
   }
 
-  /// Inlined, because a value that is passed to a function goes through memory piece by piece.
-  [[gnu::always_inline]] void walk(json::value value, std::size_t depth, bool wanted) {
+  /// A value is written piece by piece, so a copy of the whole would stall. None is made.
+  [[gnu::always_inline]] void walk(json::value& value, std::size_t depth, bool wanted) {
     const std::string_view token = value.raw_json_token();
     if (token.empty()) throw simdjson::simdjson_error(simdjson::INCOMPLETE_ARRAY_OR_OBJECT);
     switch (token.front()) {
@@ -136,7 +156,7 @@ class Walker {
         value.get_bool().value();
         break;
       default:
-        value.get_double().value();
+        if (!is_plain_number(token)) value.get_double().value();
     }
     if (wanted) keep(without_space_after(token));
   }
@@ -146,9 +166,10 @@ class Walker {
     if (depth > max_depth) throw simdjson::simdjson_error(simdjson::DEPTH_ERROR);
     const std::size_t parent = path_size_;
     json::object object = value.get_object();
-    for (auto member : object) {
-      const json::raw_json_string key = member.key();
-      const bool leads_on = wanted && may_lead_on(key) && enter(member.unescaped_key());
+    for (auto next : object) {
+      if (next.error() != simdjson::SUCCESS) throw simdjson::simdjson_error(next.error());
+      json::field& member = next.value_unsafe();
+      const bool leads_on = wanted && may_lead_on(member.key()) && enter(member.unescaped_key());
       walk(member.value(), depth, leads_on);
       path_size_ = parent;
     }

@@ -24,7 +24,8 @@ class Lines final : public TextFormat {
   Lines(std::string_view name, Feed& feed, const Reading& reading)
       : TextFormat(feed, reading, name == "nul" ? '\0' : '\n'),
         words_{.delimiter = reading.delimiter.value_or(' '), .terminator = terminator_},
-        every_field_(reading.every_field()) {
+        every_field_(reading.every_field()),
+        may_be_csv_(reading.quotes && (reading.delimiter == ',' || reading.delimiter == ';')) {
     if (name == "nul") shape_ = name;
     if (every_field_ &&
         (name == "log" || (!reading.delimiter && starts_as_log(feed, reading.backend)))) {
@@ -56,12 +57,20 @@ class Lines final : public TextFormat {
     const Splitter& lines = has_names_ ? pieces : words;
     rows.lines = lines.size();
     LogLine log;
+    const bool checks_quotes = may_be_csv_ && words_.fields == Dialect::Fields::delimited &&
+                               block.find('"') != std::string_view::npos;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const std::string_view line = lines[i].text();
       if (terminator_ == '\n' ? is_empty_row(line, words_.delimiter) : line.size() == 1) continue;
       if (has_names_ && !log.read(pieces[i])) {
         if (rows.reject(line, [] { return "the line is not in Common or Combined Log Format"; }))
           continue;
+        return;
+      }
+      if (checks_quotes && cuts_quotes(words[i])) {
+        rows.fault = {
+            line.data(),
+            "-d would cut a field inside its quotes; use --format csv for a table, or --no-quotes"};
         return;
       }
       if (!(fields_.empty() ? take_every_word(words[i], rows) : take(line, i, log, rows))) return;
@@ -72,6 +81,15 @@ class Lines final : public TextFormat {
  private:
   std::string_view without_end(std::string_view text) const {
     return terminator_ == '\n' ? without_returns(text) : text;
+  }
+
+  static bool cuts_quotes(SplitRecord line) {
+    for (std::size_t i = 0; i + 1 < line.size(); ++i) {
+      const std::string_view field = line[i];
+      if (field.starts_with('"') && std::count(field.begin(), field.end(), '"') % 2 != 0)
+        return true;
+    }
+    return false;
   }
 
   /// Blanks at the end of a line start no field.
@@ -146,6 +164,7 @@ class Lines final : public TextFormat {
   Dialect words_;
   std::vector<LogLine::Part> parts_;
   bool every_field_;
+  bool may_be_csv_;
   bool has_names_ = false;
 };
 

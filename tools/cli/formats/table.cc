@@ -17,15 +17,6 @@ class Table final : public TextFormat {
     cutter_ = RecordCutter(layout_.dialect, reading.backend);
     header_ = layout_.header;
     bare_header_ = without_line_end(header_);
-    const auto starts_with_digit = [](const std::string& cell) {
-      return !cell.empty() && is_digit(cell.front());
-    };
-    if (!header_.empty() &&
-        std::all_of(layout_.names.begin(), layout_.names.end(), starts_with_digit)) {
-      note_ = fmt::format(
-          "the first row of {} is taken as its header; if it is a record, use --no-header",
-          feed.name());
-    }
     if (layout_.width == 0) return;
     shape_ = fmt::format("{}{}", layout_.dialect.delimiter, fmt::join(layout_.names, "\n"));
     for (char& byte : shape_)

@@ -167,6 +167,33 @@ void refuse_doubts(const std::vector<Trial>& trials, const Feed& feed, const Rea
   }
 }
 
+/// Taking a record for the header would lose its key without a word.
+void refuse_doubtful_header(const TableLayout& layout, const Feed& feed, const Reading& reading) {
+  const std::vector<std::string>& names = layout.names;
+  const std::vector<Field> fields = reading.fields();
+  const auto is_chosen_by_name = [&](const Field& field) {
+    return !field.is_whole() &&
+           (field.position == 0 || field.index_among(layout.width) >= layout.width);
+  };
+  if (names.empty() || reading.header_is_stated ||
+      std::any_of(fields.begin(), fields.end(), is_chosen_by_name))
+    return;
+  const auto is_numeric = [](const std::string& name) {
+    const std::size_t start = name.find_first_not_of("+-");
+    return start != std::string::npos && is_digit(name[start]);
+  };
+  const auto is_address = [](const std::string& name) {
+    const std::size_t at = name.find('@', 1);
+    return name.find("://") != std::string::npos ||
+           (at != std::string::npos && name.find('.', at) != std::string::npos &&
+            name.find(' ') == std::string::npos);
+  };
+  if (std::all_of(names.begin(), names.end(), is_numeric) ||
+      std::any_of(names.begin(), names.end(), is_address))
+    fail("the first row of {} looks like a record; use --no-header if it is one, or else --header",
+         feed.name());
+}
+
 }  // namespace
 
 bool is_misquoted(SplitRecord row) {
@@ -218,6 +245,7 @@ TableLayout find_layout(Feed& feed, const Reading& reading, char usual_delimiter
     trials = try_delimiters(feed, reading, usual_delimiter);
   } while (trials.front().rows == 0 && feed.extend_head());
   refuse_doubts(trials, feed, reading, lines_before);
+  refuse_doubtful_header(trials.front().layout, feed, reading);
   return std::move(trials.front().layout);
 }
 

@@ -12,6 +12,43 @@ void add_to(Grouped& groups, const Records& records) {
   groups.add(records.groups(), records.keys(), records.weights());
 }
 
+/// What is saved must be the sketch that an audit checks and other front ends build, on any
+/// machine.
+bool needs_order(const Settings& settings, const Sketch& sketch) {
+  return !settings.output.empty() && sketch.abilities().order_matters;
+}
+
+/// Parsing and hashing stay parallel.
+std::uint64_t ingest_in_order(Settings settings, AnySketch& sketch) {
+  struct alignas(64) Lane {
+    std::vector<Hash> hashes;
+    Keys keys;
+  };
+  settings.reading.suit(sketch.abilities());
+  std::vector<Lane> lanes(lanes_for(settings));
+  const auto hash = [&, hasher = sketch->hasher(), needed = !sketch.abilities().any_seed](
+                        std::size_t index, const Records& records, std::string& /*output*/) {
+    Lane& lane = lanes[index];
+    lane.hashes.resize(records.size());
+    lane.keys = needed ? hasher.hash(records.keys(), lane.hashes) : records.keys();
+  };
+  const auto add = [&](std::size_t index, const Records& records, std::string& /*output*/) {
+    if (records.weights().empty()) return sketch.add(lanes[index].keys);
+    sketch.add(lanes[index].keys, records.weights());
+  };
+  return scan(settings, {hash, add});
+}
+
+/// The units of time, which groups must share to be merged. A field's name may differ between
+/// files.
+std::string label_of(const std::vector<Field>& by) {
+  std::string label;
+  for (const Field& field : by) {
+    if (field.per) label.append(label.empty() ? "" : ",").append(name_of(*field.per));
+  }
+  return label;
+}
+
 // Each lane fills a copy while the copies are small. Beyond that they would multiply the memory, so
 // the blocks are still parsed in parallel, but go into one sketch.
 std::uint64_t ingest_groups(Settings settings, Grouped& all) {
@@ -22,7 +59,10 @@ std::uint64_t ingest_groups(Settings settings, Grouped& all) {
   };
   settings.reading.suit(all.model().abilities());
   std::vector<Lane> lanes(lanes_for(settings));
-  for (Lane& lane : lanes) lane.copy.emplace(*all.model(), settings.runtime.memory);
+  if (!needs_order(settings, *all.model())) {
+    for (Lane& lane : lanes)
+      lane.copy.emplace(*all.model(), Grouped::Options{all.label(), settings.runtime.memory});
+  }
   const auto give_up_copy = [&](Lane& lane) {
     if (lane.copy) all.merge(*std::exchange(lane.copy, std::nullopt));
   };
@@ -61,8 +101,10 @@ std::uint64_t ingest(Settings settings, const SketchRefs& sketches, bool quiet) 
 }
 
 std::uint64_t ingest_by_group(const Settings& settings, AnySketch& sketch) {
-  if (settings.reading.by.empty()) return ingest(settings, {*sketch});
-  sketch = AnySketch(Grouped(*sketch, settings.runtime.memory));
+  if (settings.reading.by.empty())
+    return needs_order(settings, *sketch) ? ingest_in_order(settings, sketch)
+                                          : ingest(settings, {*sketch});
+  sketch = AnySketch(Grouped(*sketch, {label_of(settings.reading.by), settings.runtime.memory}));
   return ingest_groups(settings, *sketch.get_if<Grouped>());
 }
 

@@ -50,6 +50,8 @@ struct Reading {
   std::string format;
   std::optional<char> delimiter;
   bool header = true;
+  /// The user vouches for the header, whatever it looks like.
+  bool header_is_stated = false;
   bool quotes = true;
   std::uint64_t skip_lines = 0;
   bool skip_bad = false;

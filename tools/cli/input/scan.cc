@@ -78,8 +78,6 @@ class Writer {
   void finish(const Lane& lane) {
     const Format& format = lane.source->format();
     const Rows& rows = lane.records.rows();
-    if (std::exchange(at_start_, lane.block.is_last()) && !quiet_ && !format.note().empty())
-      write_message(format.note());
     if (passes_records_) {
       pass_header(*lane.source, lane.records.size() != 0);
       write_records(lane.output);
@@ -131,7 +129,6 @@ class Writer {
   bool passes_records_;
   bool answers_each_;
   bool quiet_;
-  bool at_start_ = true;
   std::uint64_t records_ = 0;
   Progress progress_;
   std::optional<std::string> shape_;

@@ -46,7 +46,7 @@ void put_errors(Json& object, const Errors& errors) {
 }
 
 Json json_of(const Audit::Size& size) {
-  Json object{{"options", to_string(size.arguments)}, {"bytes", size.bytes}};
+  Json object{{"options", to_command_line(size.arguments)}, {"bytes", size.bytes}};
   put_errors(object, size.errors);
   return object;
 }
@@ -72,7 +72,7 @@ void put_slices(Json& object, const Audit& audit, const Settings& settings) {
 
 Json json_of(const Audit& audit, const Settings& settings) {
   Json object{{"kind", audit.kind},
-              {"options", to_string(audit.plan.arguments)},
+              {"options", to_command_line(audit.plan.arguments)},
               {"passed", audit.passed()},
               {"findings", findings(audit)},
               {"guarantee", to_string(audit.plan.guarantee)},
@@ -156,7 +156,7 @@ void print_audit(const Audit& audit, const Settings& settings) {
   print_slices(audit, "group", listed_groups(audit, settings),
                [](const Audit::Group& group) { return text_of(group.name); });
   print_slices(audit, "size", audit.sizes, [](const Audit::Size& size) {
-    return fmt::format("{} bytes: {}", size.bytes, to_string(size.arguments));
+    return fmt::format("{} bytes: {}", size.bytes, to_command_line(size.arguments));
   });
 }
 

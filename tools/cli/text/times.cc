@@ -138,10 +138,15 @@ std::optional<Minute> parse_epoch(std::string_view text) {
   return floor<minutes>(sys_seconds(seconds(count)));
 }
 
+std::string_view name_of(TimeUnit unit) {
+  return std::array{"minute", "hour", "day"}[static_cast<std::size_t>(unit)];
+}
+
 std::optional<TimeUnit> find_time_unit(std::string_view name) {
-  if (name == "minute") return TimeUnit::minute;
-  if (name == "hour") return TimeUnit::hour;
-  return name == "day" ? std::optional(TimeUnit::day) : std::nullopt;
+  for (const TimeUnit unit : {TimeUnit::minute, TimeUnit::hour, TimeUnit::day}) {
+    if (name == name_of(unit)) return unit;
+  }
+  return {};
 }
 
 [[gnu::flatten]] std::optional<Minute> parse_time(std::string_view text, TimeUnit unit) {

@@ -14,6 +14,7 @@ using Minute = std::chrono::sys_time<std::chrono::minutes>;
 
 enum class TimeUnit : std::uint8_t { minute, hour, day };
 std::optional<TimeUnit> find_time_unit(std::string_view name);
+std::string_view name_of(TimeUnit unit);
 
 /// Reads ISO 8601, a web server's `17/May/2015:10:05:03 +0000`, or the seconds, milliseconds,
 /// microseconds or nanoseconds since 1970. A time without a zone is taken as UTC. It must be

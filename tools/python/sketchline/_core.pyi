@@ -27,7 +27,8 @@ _Option: TypeAlias = int | float | str | bool | None
 
 __version__: str
 
-class Error(ValueError): ...
+class Error(ValueError):
+    code: str
 
 def load(path: str | PathLike[str]) -> Sketch: ...
 def import_sketch(
@@ -165,6 +166,7 @@ class SlidingWindow(_Filter, _Top, _Quantiles, _Sample):
         length: int,
         panes: int = 8,
         max_jump: int | None = None,
+        start: int | None = None,
         seed: int = 0,
         **options: _Option,
     ) -> None: ...
@@ -182,6 +184,7 @@ class RateLimiter(_Counts):
         slack: float = 0.25,
         panes: int = 4,
         max_jump: int | None = None,
+        start: int | None = None,
         seed: int = 0,
     ) -> None: ...
     def advance_to(self, time: int) -> None: ...
@@ -191,7 +194,9 @@ class RateLimiter(_Counts):
     def allow(self, time: int, keys: _Keys, cost: int = 1) -> NDArray[np.bool_]: ...
 
 class Grouped(Sketch):
-    def __init__(self, *, of: type[Sketch] | str, seed: int = 0, **options: _Option) -> None: ...
+    def __init__(
+        self, *, of: type[Sketch] | str, label: str = "", seed: int = 0, **options: _Option
+    ) -> None: ...
     def update(self, keys: _Keys, weights: _Keys | None = None, *, groups: _Keys) -> None: ...
     def groups(self) -> dict[int | float | str | bytes, Sketch]: ...
 
@@ -219,6 +224,6 @@ class PostgresHll(_Distinct):
         precision: int = 11,
         regwidth: int = 5,
         expthresh: int = -1,
-        sparseon: Literal[0, 1] = 1,
+        sparseon: bool = True,
         seed: int = 0,
     ) -> None: ...

@@ -46,7 +46,7 @@ nb::object flags_for(nb::handle keys, Decide decide) {
   Answers<std::uint8_t, bool> flags;
   const bool single = is_single(keys);
   std::span<std::uint8_t> last;
-  for_each_batch(single ? nb::make_tuple(keys) : keys, [&](const Batch& batch) {
+  for_each_batch(single ? nb::make_tuple(keys) : keys, shared.seed(), [&](const Batch& batch) {
     decide(batch.keys, last = flags.extend(batch.keys.size()));
   });
   return single ? nb::bool_(last[0] != 0) : std::move(flags).array();
@@ -169,7 +169,7 @@ void define_summaries() {
 
 nb::object estimate_each(const SharedSketch& sketch, nb::handle keys) {
   Answers<std::uint64_t> counts;
-  for_each_batch(keys, [&](const Batch& batch) {
+  for_each_batch(keys, shared.seed(), [&](const Batch& batch) {
     const std::span<std::uint64_t> out = counts.extend(batch.keys.size());
     sketch.read(SharedSketch::work_for(out.size()),
                 [&](const AnySketch& any) { any.query(batch.keys, out); });

@@ -38,23 +38,6 @@ struct ArrowBatch {
   std::optional<ArrowKeys> keys;
 };
 
-/// The metadata is a count, and then names and values, each after its length.
-std::string_view extension_of(const ArrowSchema& column) {
-  const char* rest = column.metadata;
-  const auto length = [&rest] {
-    return kernels::load<std::uint32_t>(std::exchange(rest, rest + 4), 0);
-  };
-  const auto text = [&] {
-    const std::size_t size = length();
-    return std::string_view(std::exchange(rest, rest + size), size);
-  };
-  for (std::size_t left = rest != nullptr ? length() : 0; left != 0; --left) {
-    const std::string_view name = text();
-    if (const std::string_view value = text(); name == "ARROW:extension:name") return value;
-  }
-  return {};
-}
-
 /// A table stands for its only column.
 const ArrowSchema& column_of(const ArrowSchema& schema) {
   const bool is_table = std::string_view(schema.format) == "+s";
@@ -62,22 +45,11 @@ const ArrowSchema& column_of(const ArrowSchema& schema) {
     nb::raise_type_error("keys need one column, but the table has %d",
                          static_cast<int>(schema.n_children));
   }
-  const ArrowSchema& column = is_table ? *schema.children[0] : schema;
-  // What such a type stores, as for a UUID or a period, is not what other front ends would hash.
-  if (const std::string extension(extension_of(column)); !extension.empty()) {
-    nb::raise_type_error("a column of type %s cannot be keys; cast it to text or numbers",
-                         extension.c_str());
-  }
-  // One instant has a different integer in each unit, and would silently miss itself.
-  if ((column.dictionary != nullptr ? *column.dictionary : column).format[0] == 't') {
-    throw nb::type_error(
-        "dates and times are not keys; cast them to integers of one unit, or to text");
-  }
-  return column;
+  return is_table ? *schema.children[0] : schema;
 }
 
 void visit_arrow(const ArrowSchema& schema, const std::shared_ptr<ArrowBatch>& batch,
-                 const Visit& visit) {
+                 std::uint64_t seed, const Visit& visit) {
   const ArrowSchema& column = column_of(schema);
   const ArrowArray& array = batch->array;
   const bool is_table = &column != &schema;
@@ -86,22 +58,22 @@ void visit_arrow(const ArrowSchema& schema, const std::shared_ptr<ArrowBatch>& b
   Keys keys;
   {
     const nb::gil_scoped_release release;
-    keys = batch->keys.emplace(column, is_table ? *array.children[0] : array).keys();
+    keys = batch->keys.emplace(column, is_table ? *array.children[0] : array, seed).keys();
   }
   const auto first = static_cast<std::size_t>(is_table ? array.offset : 0);
   visit({keys.slice(first, static_cast<std::size_t>(array.length)), batch});
 }
 
-void read_arrow_array(nb::handle source, const Visit& visit) {
+void read_arrow_array(nb::handle source, std::uint64_t seed, const Visit& visit) {
   const nb::object capsules = source.attr("__arrow_c_array__")();
   Released<ArrowSchema> schema;
   schema.take(nb::object(capsules[0]), "arrow_schema");
   const auto batch = std::make_shared<ArrowBatch>();
   batch->array.take(nb::object(capsules[1]), "arrow_array");
-  visit_arrow(schema, batch, visit);
+  visit_arrow(schema, batch, seed, visit);
 }
 
-void read_arrow_stream(nb::handle source, const Visit& visit) {
+void read_arrow_stream(nb::handle source, std::uint64_t seed, const Visit& visit) {
   Released<ArrowArrayStream> stream;
   stream.take(source.attr("__arrow_c_stream__")(), "arrow_array_stream");
   // The producer may run a query on threads that need the GIL.
@@ -118,7 +90,7 @@ void read_arrow_stream(nb::handle source, const Visit& visit) {
     const auto batch = std::make_shared<ArrowBatch>();
     pull(stream.get_next, batch->array);
     if (batch->array.release == nullptr) return;
-    visit_arrow(schema, batch, visit);
+    visit_arrow(schema, batch, seed, visit);
   }
   throw nb::python_error();
 }
@@ -227,7 +199,7 @@ void refuse_objects(nb::handle source) {
 
 }  // namespace
 
-void for_each_batch(nb::handle source, const Visit& visit) {
+void for_each_batch(nb::handle source, std::uint64_t seed, const Visit& visit) {
   if (PyList_CheckExact(source.ptr()) || PyTuple_CheckExact(source.ptr()))
     return read_items(source, visit);
   // Looking for what a type lacks costs more than a short batch does.
@@ -243,9 +215,9 @@ void for_each_batch(nb::handle source, const Visit& visit) {
   if (has("n_chunks")) refuse_objects(source);
   // A frame of pandas would hand over its index as a column too.
   if (has("iloc") && has("columns") && nb::len(nb::getattr(source, "columns")) == 1)
-    return for_each_batch(source.attr("squeeze")("columns"), visit);
-  if (has("__arrow_c_array__")) return read_arrow_array(source, visit);
-  if (has("__arrow_c_stream__")) return read_arrow_stream(source, visit);
+    return for_each_batch(source.attr("squeeze")("columns"), seed, visit);
+  if (has("__arrow_c_array__")) return read_arrow_array(source, seed, visit);
+  if (has("__arrow_c_stream__")) return read_arrow_stream(source, seed, visit);
   // A masked array's buffer shows the values under the mask too.
   if (has("filled") && !nb::str(source.attr("dtype").attr("kind")).equal(nb::str("M")))
     return read_items(source.attr("tolist")(), visit);
@@ -258,8 +230,8 @@ void for_each_batch(nb::handle source, const Visit& visit) {
   if (!read_buffer(source, visit)) read_items(source, visit);
 }
 
-Column::Column(nb::handle source) {
-  for_each_batch(source, [this](const Batch& batch) {
+Column::Column(nb::handle source, std::uint64_t seed) {
+  for_each_batch(source, seed, [this](const Batch& batch) {
     batches_.push_back(batch);
     size_ += batch.keys.size();
   });

@@ -18,13 +18,14 @@ struct Batch {
   std::shared_ptr<void> owner;
 };
 
-/// Reads `source` once, in order.
-void for_each_batch(nb::handle source, const std::function<void(const Batch&)>& visit);
+/// Reads `source` once, in order, for a sketch with this seed.
+void for_each_batch(nb::handle source, std::uint64_t seed,
+                    const std::function<void(const Batch&)>& visit);
 
 /// A whole source, for reading beside another one.
 class Column {
  public:
-  explicit Column(nb::handle source);
+  explicit Column(nb::handle source, std::uint64_t seed = default_seed);
 
   std::size_t size() const { return size_; }
   /// The rows from `first` up to the end of their batch. `first` must not go back.

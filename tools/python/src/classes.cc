@@ -56,6 +56,7 @@ std::string doc_of(const Kind& kind) {
   for (const Parameter& parameter : kind.parameters)
     doc.append("    ").append(parameter.name).append(": ").append(parameter.help).append("\n");
   if (kind.abilities.fixed_seed) return doc;
+  if (kind.abilities.any_seed && !kind.abilities.wraps) return doc + "    seed: default 0\n";
   return doc + "    seed: only sketches with one seed can merge (default 0)\n";
 }
 
@@ -115,10 +116,17 @@ void translate(const std::exception_ptr& failure, void* /*payload*/) {
   try {
     std::rethrow_exception(failure);
   } catch (const Error& error) {
-    PyObject* const type = error.code() == ErrorCode::io              ? PyExc_OSError
-                           : error.code() == ErrorCode::out_of_memory ? PyExc_MemoryError
-                                                                      : error_type().ptr();
-    PyErr_Format(type, "%s", error.what());
+    if (error.code() == ErrorCode::io || error.code() == ErrorCode::out_of_memory) {
+      PyErr_Format(error.code() == ErrorCode::io ? PyExc_OSError : PyExc_MemoryError, "%s",
+                   error.what());
+      return;
+    }
+    const nb::object raised = nb::steal(
+        PyObject_CallFunction(error_type().ptr(), "N", PyUnicode_FromFormat("%s", error.what())));
+    const nb::object code = nb::steal(PyUnicode_FromString(to_string(error.code()).data()));
+    if (raised.is_valid() && code.is_valid() &&
+        PyObject_SetAttrString(raised.ptr(), "code", code.ptr()) == 0)
+      PyErr_SetObject(error_type().ptr(), raised.ptr());
   }
 }
 

@@ -23,7 +23,7 @@ void require_same_size(const char* what, std::size_t size, std::size_t keys) {
 // The columns are read whole first, so that a bad weight or length changes nothing.
 void update_rows(SharedSketch& shared, nb::handle source, nb::handle weight_source,
                  nb::handle group_source) {
-  Column keys(source);
+  Column keys(source, shared.seed());
   std::optional<std::vector<std::uint64_t>> weights;
   std::optional<Column> groups;
   if (!weight_source.is_none()) {
@@ -50,7 +50,7 @@ void update_rows(SharedSketch& shared, nb::handle source, nb::handle weight_sour
 
 void update(SharedSketch& shared, nb::handle keys, nb::handle weights) {
   if (!weights.is_none()) return update_rows(shared, keys, weights, nb::none());
-  for_each_batch(keys, [&](const Batch& batch) {
+  for_each_batch(keys, shared.seed(), [&](const Batch& batch) {
     shared.write(SharedSketch::work_for(batch.keys.size()),
                  [&](AnySketch& sketch) { sketch.add(batch.keys); });
   });

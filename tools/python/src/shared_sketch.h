@@ -21,9 +21,10 @@ class SharedSketch {
   static Work work_for(std::size_t rows) { return rows < 2048 ? Work::brief : Work::lengthy; }
 
   explicit SharedSketch(AnySketch sketch)
-      : abilities_(sketch.abilities()), sketch_(std::move(sketch)) {}
+      : abilities_(sketch.abilities()), seed_(sketch->seed()), sketch_(std::move(sketch)) {}
 
   const Abilities& abilities() const { return abilities_; }
+  std::uint64_t seed() const { return seed_; }
 
   template <class Use>
   [[gnu::always_inline]] auto read(Work work, Use use) const {
@@ -74,6 +75,7 @@ class SharedSketch {
   }
 
   Abilities abilities_;
+  std::uint64_t seed_;
   AnySketch sketch_;
   mutable std::size_t users_without_gil_ = 0;
   mutable std::shared_mutex mutex_;

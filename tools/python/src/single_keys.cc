@@ -42,8 +42,7 @@ std::uint64_t answer(const SharedSketch& shared, nb::handle object) {
     if (arguments[0] == Py_None) Py_RETURN_NONE;
     const Key key = key_of(arguments[0]);
     const std::uint64_t weight = count + named == 2 ? weight_of(arguments[1]) : 1;
-    shared.write(
-        brief, [&](AnySketch& sketch) { weight == 1 ? sketch.add(key) : sketch.add(key, weight); });
+    shared.write(brief, [&](AnySketch& sketch) { sketch.add(key, weight); });
     Py_RETURN_NONE;
   });
 }

@@ -24,6 +24,11 @@ struct CuckooShape {
   constexpr std::uint64_t bytes() const {
     return (slots() * fingerprint_bits + 64 + 511) / 512 * 64;
   }
+  /// A bucket starts on a multiple of 4 bits, and on a whole byte if it has 64.
+  constexpr unsigned loads_per_bucket() const {
+    if (fingerprint_bits <= 16) return 1;
+    return fingerprint_bits <= 28 ? 2 : 4;
+  }
   bool operator==(const CuckooShape&) const = default;
 
   constexpr std::uint64_t fingerprint_of(std::uint64_t hash) const {
@@ -40,10 +45,14 @@ struct CuckooShape {
     return sum - bucket + (sum < bucket ? buckets : 0);
   }
 
-  std::uint64_t get(const void* table, std::uint64_t slot) const {
+  /// The bits from the start of a slot on.
+  std::uint64_t word_at(const void* table, std::uint64_t slot) const {
     std::uint64_t word = 0;
     std::memcpy(&word, static_cast<const char*>(table) + slot * fingerprint_bits / 8, sizeof word);
-    return word >> (slot * fingerprint_bits % 8) & mask();
+    return word >> (slot * fingerprint_bits % 8);
+  }
+  std::uint64_t get(const void* table, std::uint64_t slot) const {
+    return word_at(table, slot) & mask();
   }
 };
 
