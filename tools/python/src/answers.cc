@@ -42,7 +42,7 @@ class Answers {
 
 /// `decide(keys, flags)` for one key, as a bool, or for a batch, as an array.
 template <class Decide>
-nb::object flags_for(nb::handle keys, Decide decide) {
+nb::object flags_for(const SharedSketch& shared, nb::handle keys, Decide decide) {
   Answers<std::uint8_t, bool> flags;
   const bool single = is_single(keys);
   std::span<std::uint8_t> last;
@@ -63,18 +63,20 @@ nb::object object_of(const Bounds& bounds) {
 void define_filters() {
   define_method([](const Abilities& can) { return can.membership; }, "contains",
                 [](const SharedSketch& shared, nb::handle keys) {
-                  return flags_for(keys, [&](const Keys& some, std::span<std::uint8_t> found) {
-                    shared.read(SharedSketch::work_for(some.size()),
-                                [&](const AnySketch& sketch) { sketch.contains(some, found); });
-                  });
+                  return flags_for(
+                      shared, keys, [&](const Keys& some, std::span<std::uint8_t> found) {
+                        shared.read(SharedSketch::work_for(some.size()),
+                                    [&](const AnySketch& sketch) { sketch.contains(some, found); });
+                      });
                 },
                 "keys"_a.none(), "For each key, whether it may have been added. False is certain.");
   define_method([](const Abilities& can) { return can.removes; }, "remove",
                 [](SharedSketch& shared, nb::handle keys) {
-                  return flags_for(keys, [&](const Keys& some, std::span<std::uint8_t> removed) {
-                    shared.write(SharedSketch::work_for(some.size()),
-                                 [&](AnySketch& sketch) { sketch.remove(some, removed); });
-                  });
+                  return flags_for(
+                      shared, keys, [&](const Keys& some, std::span<std::uint8_t> removed) {
+                        shared.write(SharedSketch::work_for(some.size()),
+                                     [&](AnySketch& sketch) { sketch.remove(some, removed); });
+                      });
                 },
                 "keys"_a.none(),
                 "Takes out a key, or each of a batch, and says if it was there. Remove only keys "
@@ -83,7 +85,7 @@ void define_filters() {
 
 nb::object allow(SharedSketch& shared, Time time, nb::handle keys, nb::handle cost) {
   const std::uint64_t each = weight_of(cost);
-  return flags_for(keys, [&](const Keys& some, std::span<std::uint8_t> admitted) {
+  return flags_for(shared, keys, [&](const Keys& some, std::span<std::uint8_t> admitted) {
     const std::vector<std::uint64_t> costs(each != 1 ? some.size() : 0, each);
     shared.write(SharedSketch::work_for(some.size()),
                  [&](AnySketch& sketch) { sketch.allow(time, some, costs, admitted); });
@@ -169,7 +171,7 @@ void define_summaries() {
 
 nb::object estimate_each(const SharedSketch& sketch, nb::handle keys) {
   Answers<std::uint64_t> counts;
-  for_each_batch(keys, shared.seed(), [&](const Batch& batch) {
+  for_each_batch(keys, sketch.seed(), [&](const Batch& batch) {
     const std::span<std::uint64_t> out = counts.extend(batch.keys.size());
     sketch.read(SharedSketch::work_for(out.size()),
                 [&](const AnySketch& any) { any.query(batch.keys, out); });
