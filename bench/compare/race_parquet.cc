@@ -21,9 +21,8 @@ void race(Track& track, const Scenario& scenario, ValueType type) {
 
   Contenders both;
   both.push_back(our_sketch(
-      added.batch(),
-      ParquetBloom::Options{
-          .value_type = type, .bytes = scenario.state, .runtime = {.backend = track.backend}}));
+      added.batch(), ParquetBloom::Options{
+                         .value_type = type, .bytes = scenario.state, .backend = track.backend}));
   both.push_back(parquet_filter(added.batch(), scenario.state));
   for (const auto& filter : both) filter->add(added.batch(), whole_batch);
   if (both[0]->answers(asked.batch()) != both[1]->answers(asked.batch()))

@@ -145,22 +145,29 @@ class Items {
  public:
   explicit Items(std::size_t expected) { integers_.reserve(std::min(expected, copied_rows)); }
 
-  std::size_t size() const { return integers_.size() + keys_.size(); }
+  std::size_t size() const { return size_; }
 
-  void add(nb::handle item) {
-    if (item.is_none()) {
+  [[gnu::always_inline]] void add(nb::object item) {
+    const std::size_t row = size_++;
+    if (item.is_none()) [[unlikely]] {
       validity_.resize(copied_rows / 8, 0xFF);
-      validity_[size() / 8] &= static_cast<std::uint8_t>(~(1U << size() % 8));
+      validity_[row / 8] &= static_cast<std::uint8_t>(~(1U << row % 8));
+      item = nb::int_(0);
     }
-    if (std::int64_t value = 0; keys_.empty() && (item.is_none() || read_integer(item, value)))
-      return integers_.push_back(value);
     if (keys_.empty()) {
+      if (std::int64_t value = 0; read_integer(item, value)) return integers_.push_back(value);
       keys_.reserve(integers_.capacity());
+      owners_.reserve(integers_.capacity());
       keys_.insert(keys_.end(), integers_.begin(), integers_.end());
-      integers_.clear();
     }
-    if (!keys_.emplace_back(item.is_none() ? Key(0) : key_of(item)).is_number())
-      owners_.push_back(nb::borrow(item));
+    // A key that is made in its place spares a stall: a copy would wait for its parts to be stored.
+    const Key key = key_of(item);
+    if (key.is_number()) {
+      keys_.emplace_back(key.number());
+    } else {
+      keys_.emplace_back(key.text());
+      owners_.push_back(std::move(item));
+    }
   }
 
   Keys keys() const {
@@ -169,6 +176,7 @@ class Items {
   }
 
  private:
+  std::size_t size_ = 0;
   std::vector<std::int64_t> integers_;
   std::vector<Key> keys_;
   std::vector<std::uint8_t> validity_;
@@ -176,15 +184,15 @@ class Items {
   std::vector<nb::object> owners_;
 };
 
-void read_items(nb::handle source, const Visit& visit) {
+[[gnu::flatten]] void read_items(nb::handle source, const Visit& visit) {
   const std::size_t expected = nb::len_hint(source);
   const nb::iterator items = nb::iter(source);
   for (bool more = true; more;) {
     const auto batch = std::make_shared<Items>(expected);
     while (more && batch->size() < copied_rows) {
-      const nb::object item = nb::steal(PyIter_Next(items.ptr()));
+      nb::object item = nb::steal(PyIter_Next(items.ptr()));
       more = item.is_valid();
-      if (more) batch->add(item);
+      if (more) batch->add(std::move(item));
     }
     if (PyErr_Occurred() != nullptr || PyErr_CheckSignals() != 0) throw nb::python_error();
     visit({batch->keys(), batch});
