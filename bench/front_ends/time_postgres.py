@@ -71,7 +71,8 @@ def time_every_kind(sql: Callable[[str], object]) -> None:
         small = {"bloom": "capacity=200", "count-min": "bytes=4096"}.get(kind, "")
         build = f"SELECT length(sketch_agg('{kind}', {{}}, '{options}')::bytea) FROM few"
         parts = f"""DROP TABLE IF EXISTS parts; CREATE UNLOGGED TABLE parts AS
-            SELECT sketch_agg('{kind}', visitor % 199, '{small}') AS part FROM few GROUP BY few.part"""
+            SELECT sketch_agg('{kind}', visitor % 199, '{small}') AS part
+            FROM few GROUP BY few.part"""
         row(
             kind,
             milliseconds(build.format("visitor")),

@@ -145,12 +145,13 @@ void print_key_table(std::string_view title, const std::vector<std::string_view>
                      const KeyTimer& time) {
   static const std::vector<Input> inputs = make_inputs(rows);
   static const std::vector<std::uint64_t> many = make_integers(10 * rows);
-  std::vector<std::string> columns;
-  for (const Input& input : inputs) columns.push_back(input.name);
+  std::vector<std::string> columns(inputs.size());
+  std::ranges::transform(inputs, columns.begin(), &Input::name);
   columns.emplace_back("10x the integers");
   print_header(title, columns);
   for (const std::string_view name : names) {
     std::vector<std::string> cells;
+    cells.reserve(columns.size());
     for (const Input& input : inputs)
       cells.push_back(cell([&] { return time({name, rows}, input); }));
     cells.push_back(cell([&] { return time({name, many.size()}, {"", many, many.size(), {}}); }));

@@ -8,7 +8,6 @@ import pytest
 import servers
 from pages import code_of
 
-import sketchline
 from sketchline import export_sketch, import_sketch
 
 SIZES = [0, 1, 5, 100, 300, 1200, 30_000]

@@ -70,9 +70,10 @@ std::size_t Sketch::find_rows(const Keys& keys, std::span<std::uint32_t> rows) c
       keys, [this](const Keys& run, auto found) { find_each(run, found); },
       [&end](std::size_t first, std::size_t size, const std::uint8_t* found) {
         std::size_t i = 0;
-        for (; i + 8 <= size; i += 8)
+        for (; i + 8 <= size; i += 8) {
           end =
               detail::append_set_bits(pack(found + i), static_cast<std::uint32_t>(first + i), end);
+        }
         for (; i < size; end += found[i++]) *end = static_cast<std::uint32_t>(first + i);
       });
   return static_cast<std::size_t>(end - rows.data());

@@ -189,9 +189,10 @@ void refuse_doubtful_header(const TableLayout& layout, const Feed& feed, const R
             name.find(' ') == std::string::npos);
   };
   if (std::all_of(names.begin(), names.end(), is_numeric) ||
-      std::any_of(names.begin(), names.end(), is_address))
+      std::any_of(names.begin(), names.end(), is_address)) {
     fail("the first row of {} looks like a record; use --no-header if it is one, or else --header",
          feed.name());
+  }
 }
 
 }  // namespace

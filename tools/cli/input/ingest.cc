@@ -101,9 +101,10 @@ std::uint64_t ingest(Settings settings, const SketchRefs& sketches, bool quiet) 
 }
 
 std::uint64_t ingest_by_group(const Settings& settings, AnySketch& sketch) {
-  if (settings.reading.by.empty())
+  if (settings.reading.by.empty()) {
     return needs_order(settings, *sketch) ? ingest_in_order(settings, sketch)
                                           : ingest(settings, {*sketch});
+  }
   sketch = AnySketch(Grouped(*sketch, {label_of(settings.reading.by), settings.runtime.memory}));
   return ingest_groups(settings, *sketch.get_if<Grouped>());
 }

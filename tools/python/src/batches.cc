@@ -39,20 +39,15 @@ struct ArrowBatch {
 };
 
 /// A table stands for its only column.
-const ArrowSchema& column_of(const ArrowSchema& schema) {
+void visit_arrow(const ArrowSchema& schema, const std::shared_ptr<ArrowBatch>& batch,
+                 std::uint64_t seed, const Visit& visit) {
   const bool is_table = std::string_view(schema.format) == "+s";
   if (is_table && schema.n_children != 1) {
     nb::raise_type_error("keys need one column, but the table has %d",
                          static_cast<int>(schema.n_children));
   }
-  return is_table ? *schema.children[0] : schema;
-}
-
-void visit_arrow(const ArrowSchema& schema, const std::shared_ptr<ArrowBatch>& batch,
-                 std::uint64_t seed, const Visit& visit) {
-  const ArrowSchema& column = column_of(schema);
+  const ArrowSchema& column = is_table ? *schema.children[0] : schema;
   const ArrowArray& array = batch->array;
-  const bool is_table = &column != &schema;
   if (is_table && (array.n_children != 1 || (array.null_count != 0 && array.buffers[0] != nullptr)))
     throw nb::type_error("a struct with nulls cannot be keys; take its field");
   Keys keys;
