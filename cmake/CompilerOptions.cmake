@@ -25,7 +25,7 @@ endif()
 # At -O3, GCC 12 gives these falsely inside its own standard library.
 if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
   add_compile_options(
-    "$<$<CONFIG:Release>:-Wno-maybe-uninitialized;-Wno-restrict;-Wno-stringop-overread>")
+    "$<$<CONFIG:Release>:-Wno-maybe-uninitialized;-Wno-restrict;-Wno-stringop-overread;-Wno-stringop-overflow>")
 endif()
 
 # Most of a file's time goes on the standard library. The release build does without this, so it

@@ -123,7 +123,8 @@ constexpr std::array<std::size_t, 7> path_ends{3, 8, 16, 32, 64, 96, 128};
 constexpr auto path_of_length = [] {
   std::array<std::uint8_t, 256> paths{};
   for (std::size_t length = 0; length < paths.size(); ++length) {
-    for (const std::size_t end : path_ends) paths[length] += length > end ? 1 : 0;
+    paths[length] =
+        static_cast<std::uint8_t>(std::ranges::lower_bound(path_ends, length) - path_ends.begin());
   }
   return paths;
 }();
