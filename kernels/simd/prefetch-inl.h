@@ -28,10 +28,10 @@ HWY_INLINE bool is_line_aligned(const void* address) {
 }
 
 /// Asks for keys beyond this chunk, so that they arrive while the sketch works on it.
-HWY_INLINE void prefetch_later_keys(const void* keys) {
+HWY_INLINE void prefetch_later_keys(const void* keys, std::size_t bytes_ahead = 4096) {
   // The address may lie past the batch. A prefetch never faults, but a pointer may not go there.
   // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(keys) + 4096));
+  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(keys) + bytes_ahead));
 }
 
 /// How many keys to look ahead when each key touches `lines_per_key` lines of a table: enough to
