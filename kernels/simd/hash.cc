@@ -141,14 +141,6 @@ HWY_INLINE bool paths_differ(const std::string_view* keys, std::size_t count) {
   return !std::has_single_bit(seen);
 }
 
-/// How far on the text of the next `count` keys starts, if each key lies after the one before.
-HWY_INLINE std::size_t extent_of(const std::string_view* keys, std::size_t count) {
-  const auto address = [](std::string_view key) {
-    return std::bit_cast<std::uintptr_t>(key.data());
-  };
-  return std::min<std::size_t>(address(keys[count - 1]) - address(keys[0]), 64 << 10);
-}
-
 template <std::size_t Path>
 HWY_INLINE void hash_on_path(const std::string_view* keys, std::span<const std::uint8_t> rows,
                              std::size_t extent, Word seed, Word* out) {
@@ -189,7 +181,7 @@ HWY_FLATTEN void strings(const std::string_view* keys, Word seed, std::span<Word
       rows[path][counts >> 8 * path & 0xFF] = static_cast<std::uint8_t>(row);
       counts += Word{1} << 8 * path;
     }
-    const std::size_t extent = extent_of(keys + first, count);
+    const std::size_t extent = extent_of({keys + first, count});
     [&]<std::size_t... Path>(std::index_sequence<Path...>) HWY_ATTR {
       (hash_on_path<Path>(keys + first, {rows[Path].data(), counts >> 8 * Path & 0xFF}, extent,
                           seed, &out[first]),

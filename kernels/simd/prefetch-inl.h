@@ -27,13 +27,6 @@ HWY_INLINE bool is_line_aligned(const void* address) {
   return reinterpret_cast<std::uintptr_t>(address) % 64 == 0;
 }
 
-/// Asks for keys beyond this chunk, so that they arrive while the sketch works on it.
-HWY_INLINE void prefetch_later_keys(const void* keys, std::size_t bytes_ahead = 4096) {
-  // The address may lie past the batch. A prefetch never faults, but a pointer may not go there.
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  prefetch(reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(keys) + bytes_ahead));
-}
-
 /// How many keys to look ahead when each key touches `lines_per_key` lines of a table: enough to
 /// cover the latency of the shared cache, or of memory for a table that outgrows it.
 HWY_INLINE std::size_t lookahead(std::size_t table_bytes, std::size_t lines_per_key) {

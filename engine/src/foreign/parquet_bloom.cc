@@ -63,8 +63,11 @@ void hash_texts(std::span<const std::string_view> texts, std::uint64_t* hashes) 
     order[starts[texts[i].size() % classes]++] = static_cast<std::uint16_t>(i);
     __builtin_prefetch(texts[i].data());
   }
-  for (const std::uint16_t i : std::span(order.data(), texts.size()))
+  const std::size_t extent = kernels::extent_of(texts);
+  for (const std::uint16_t i : std::span(order.data(), texts.size())) {
+    kernels::prefetch_later_keys(texts[i].data(), extent);
     hashes[i] = XXH64(texts[i].data(), texts[i].size(), 0);
+  }
 }
 
 /// Parquet picks a block by the high half of a hash, and we by all of it. Unless the blocks are a

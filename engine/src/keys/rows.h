@@ -59,7 +59,10 @@ void with_texts(const KeyColumn& column, Use use) {
     });
   };
   const auto each = [&](const auto* texts) {
-    use([texts](std::size_t row) { return std::string_view(texts[row]); });
+    use([texts](std::size_t row) {
+      kernels::prefetch_later_keys(texts + row);
+      return std::string_view(texts[row]);
+    });
   };
   if (column.layout == offsets) {
     return column.stride == 4 ? between(column.at<std::uint32_t>(0))
