@@ -22,9 +22,8 @@ inline constexpr std::size_t distant_table_bytes = 16 << 20;
 [[gnu::always_inline]] inline void prefetch_later_keys(const void* keys,
                                                        std::size_t bytes_ahead = 4096) {
   // The address may lie past the batch. A prefetch never faults, but a pointer may not go there.
-  // NOLINTNEXTLINE(performance-no-int-to-ptr)
-  __builtin_prefetch(
-      reinterpret_cast<const void*>(reinterpret_cast<std::uintptr_t>(keys) + bytes_ahead));
+  const std::uintptr_t later = reinterpret_cast<std::uintptr_t>(keys) + bytes_ahead;
+  __builtin_prefetch(reinterpret_cast<const void*>(later));  // NOLINT(performance-no-int-to-ptr)
 }
 
 /// How far ahead the next chunk's text lies, if each of these keys lies after the one before.
