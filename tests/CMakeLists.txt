@@ -8,7 +8,7 @@ add_library(test_headers INTERFACE)
 target_include_directories(test_headers INTERFACE . ${PROJECT_SOURCE_DIR}/bench)
 target_include_directories(test_headers SYSTEM INTERFACE ${xxHash_INCLUDE_DIR})
 target_compile_definitions(test_headers INTERFACE SKETCHLINE_TEST_DATA="${SKETCHLINE_TEST_DATA}"
-  SKETCHLINE_SANITIZE="${SKETCHLINE_SANITIZE}")
+  SKETCHLINE_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released" SKETCHLINE_SANITIZE="${SKETCHLINE_SANITIZE}")
 target_link_libraries(test_headers INTERFACE sketchline::sketchline)
 
 # A program's sources are compiled several at a time, since each would spend most of its time on the
@@ -60,9 +60,13 @@ add_tests(engine_tests engine
   engine/quantiles_test.cc
   engine/streams_test.cc
   engine/top_keys_test.cc
-  engine/window_test.cc)
+  engine/window_test.cc
+  released/released_test.cc)
 target_link_libraries(engine_tests PRIVATE
   sketchline::parallel sketchline::sketchline_c_static rapidcheck TBB::tbb ZLIB::ZLIB)
+
+add_executable(pin_release EXCLUDE_FROM_ALL released/pin_release.cc)
+target_link_libraries(pin_release PRIVATE test_headers)
 
 add_tests(thread_tests threads engine/threads_test.cc)
 target_link_libraries(thread_tests PRIVATE sketchline::parallel TBB::tbb)
