@@ -1,5 +1,5 @@
 cmake_minimum_required(VERSION 3.21)
-project(sketchline VERSION 0.1.0 DESCRIPTION "Streaming sketches on SIMD kernels" LANGUAGES C CXX)
+project(sketchline VERSION 0.2.0 DESCRIPTION "Streaming sketches on SIMD kernels" LANGUAGES C CXX)
 
 option(SKETCHLINE_PARALLEL "Build sketchline::parallel (needs oneTBB)" ${PROJECT_IS_TOP_LEVEL})
 option(SKETCHLINE_TOOLS "Build the command line and the examples" ${PROJECT_IS_TOP_LEVEL})

@@ -56,7 +56,6 @@ add_library(sketchline
   src/foreign/datasketches_hll.cc
   src/foreign/exchange.cc
   src/foreign/foreign_count.cc
-  src/foreign/hex.cc
   src/foreign/parquet_bloom.cc
   src/foreign/parquet_header.cc
   src/foreign/postgres_hll.cc
@@ -64,7 +63,9 @@ add_library(sketchline
   src/foreign/values.cc
   src/format/codec.cc
   src/format/files.cc
+  src/format/hex.cc
   src/format/in_place.cc
+  src/format/saving.cc
   src/grouped/group.cc
   src/grouped/grouped.cc
   src/grouped/groups.cc
@@ -84,6 +85,7 @@ add_library(sketchline
   src/registry/any_sketch.cc
   src/registry/arguments.cc
   src/registry/kinds.cc
+  src/reservoir/merge.cc
   src/reservoir/reservoir.cc
   src/top/key_table.cc
   src/top/listing.cc
@@ -114,7 +116,7 @@ endforeach()
 
 if(SKETCHLINE_PARALLEL)
   find_package(TBB REQUIRED)
-  add_library(sketchline_parallel src/parallel/ingestor.cc src/parallel/target.cc)
+  add_library(sketchline_parallel src/parallel/cores.cc src/parallel/ingestor.cc src/parallel/target.cc)
   ship_library(sketchline_parallel parallel cxx.map sketchline-parallel-targets)
   target_link_libraries(sketchline_parallel PUBLIC sketchline PRIVATE TBB::tbb)
 endif()

@@ -1,5 +1,6 @@
 find_package(hwy 1.0.3 REQUIRED)
-find_package(xxHash REQUIRED)
+# XXH3 gave other hashes before 0.8.
+find_package(xxHash 0.8 REQUIRED)
 
 add_library(sketchline_kernels OBJECT
   hash_bytes.cc

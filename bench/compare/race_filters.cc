@@ -56,11 +56,11 @@ constexpr Time window_length = 1 << 20;
 template <class Concrete, class Timed, class Add>
 void race_timed(Track& track, const std::string& name, Concrete plain, const Timed& fresh,
                 Add add) {
-  Timed timed = fresh;
   const Words keys = zipf_ranks(timed_keys, 1'000'000, 1.0, 1);
   for (const std::size_t per_call : {1024, 1}) {
     const std::string label = name + call_label(per_call);
     if (!track.wants(window_group, label)) continue;
+    Timed timed = fresh;
     const auto in_calls = [&](auto use) {
       return [&, use] {
         for (std::size_t first = 0; first < keys.size(); first += per_call) {

@@ -255,5 +255,16 @@ TEST(Audits, RefuseWhatMakesNoSense) {
   EXPECT_FAILS(unsupported, "no weights", audit_of("hll", {}, {}, {Words{1}, Words{1}}));
 }
 
+TEST(Audits, NeverRecommendAWeakerPromiseThanTheTarget) {
+  // A few values can all lie near the middles of wide buckets.
+  const std::vector<double> values{1, 20, 20, 20, 20, 300};
+  const Audit quantiles =
+      audit_of("ddsketch", {}, {.target = {.relative_error = 0.005}, .sweep = true}, {values});
+  const double error = plan("ddsketch", quantiles.recommended.value().arguments).guarantee.error;
+  EXPECT_TRUE(error <= 0.005 && error > 0.003) << error;
+  const Audit filter = audit_of("bloom", {}, {.target = {.fpr = 0.02}, .sweep = true, .seeds = 1});
+  EXPECT_LE(plan("bloom", filter.recommended.value().arguments).guarantee.error, 0.02);
+}
+
 }  // namespace
 }  // namespace sketchline::test

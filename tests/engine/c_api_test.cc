@@ -85,12 +85,12 @@ TEST_F(CApi, EveryKindGivesTheBytesAndAnswersOfCxx) {
     EXPECT_EQ(bytes_of(handle), expected->to_bytes());
     EXPECT_EQ(sketchline_kind(handle), variant.kind);
     EXPECT_GE(memory.in_use, sketchline_size_bytes(handle));
-    Words got(answers(expected, numbers).size());
+    Words got(key_answers(expected, numbers).size());
     if (got.empty()) continue;
     EXPECT_OK(sketchline_query(handle, &batch, got.data(), &error));
-    EXPECT_EQ(got, answers(expected, numbers));
+    EXPECT_EQ(got, key_answers(expected, numbers));
     EXPECT_OK(sketchline_query_f64(handle, -7, got.data(), &error));
-    EXPECT_EQ(got[0], answers(expected, std::array{-7})[0]);
+    EXPECT_EQ(got[0], key_answers(expected, std::array{-7})[0]);
   }
   EXPECT_EQ(sketchline_kind_name(kinds().size()), nullptr);
   EXPECT_EQ(sketchline_version(), version());
@@ -166,13 +166,16 @@ TEST_F(CApi, RemovesKeepsTimeAndLimitsRates) {
     EXPECT_OK(sketchline_query_u64(handle, numbers[0], &answer, &error));
     EXPECT_EQ(answer, 0);
   }
-  sketchline_sketch* const limiter =
-      create("rate-limiter", {{"limit", 2.0}, {"length", 10.0}, {"traffic", 100.0}});
+  sketchline_sketch* const limiter = create(
+      "rate-limiter", {{"limit", 2.0}, {"length", 10.0}, {"traffic", 100.0}, {"max_jump", 5.0}});
   const sketchline_keys thrice = keys_in(SKETCHLINE_I8, "aaa", 3);
   EXPECT_OK(sketchline_allow(limiter, 1, &thrice, nullptr, flags.data(), &error));
   EXPECT_EQ(std::tuple(flags[0], flags[1], flags[2]), std::tuple(1, 1, 0));
   EXPECT_STATUS(TIME_JUMP, "max_jump",
                 sketchline_allow(limiter, 999, &thrice, nullptr, flags.data(), &error));
+  EXPECT_OK(sketchline_reset_clock(limiter, 999, &error));
+  EXPECT_OK(sketchline_allow(limiter, 999, &thrice, nullptr, flags.data(), &error));
+  EXPECT_EQ(flags[0], 0);
   EXPECT_STATUS(UNSUPPORTED, "remove", sketchline_remove(window, &batch, flags.data(), &error));
 }
 

@@ -1,4 +1,5 @@
 // What every kind of sketch promises.
+#include <numeric>
 #include <random>
 #include <set>
 
@@ -18,16 +19,23 @@ class Contract : public testing::TestWithParam<Variant> {
     return sketch;
   }
 
+  /// Enough to turn any sparse form dense.
+  static Words many_keys() {
+    Words keys(100'000);
+    std::iota(keys.begin(), keys.end(), 0);
+    return keys;
+  }
+
   const Words stream = bench::zipf_ranks(10'000, 50'000, 0.7, 1);
 };
 
-INSTANTIATE_TEST_SUITE_P(All, Contract, testing::ValuesIn(variants()),
+INSTANTIATE_TEST_SUITE_P(All, Contract, testing::ValuesIn(contract_variants()),
                          testing::PrintToStringParamName());
 
 using MergeContract = Contract;
 
 std::vector<Variant> merging_variants() {
-  std::vector<Variant> all = variants();
+  std::vector<Variant> all = contract_variants();
   std::erase_if(all, [](const Variant& variant) { return !variant.merges(); });
   return all;
 }
@@ -36,13 +44,8 @@ INSTANTIATE_TEST_SUITE_P(All, MergeContract, testing::ValuesIn(merging_variants(
                          testing::PrintToStringParamName());
 
 TEST(Registry, EveryKindIsUnderContract) {
-  std::set<std::string_view> tested;
-  for (const Variant& variant : variants()) tested.insert(find_kind(variant.kind).name);
-  // It takes no keys without groups, so it has tests of its own.
-  tested.insert(Grouped::description.name);
-  // Nor do these take keys of every kind.
-  for (const Variant& variant : foreign_variants()) tested.insert(find_kind(variant.kind).name);
-  EXPECT_EQ(tested.size(), kinds().size());
+  for (const Kind* kind : kinds())
+    EXPECT_THAT(contract_variants(), testing::Contains(testing::Field(&Variant::kind, kind->name)));
 }
 
 TEST(Registry, NamesWhatIsWrongWithARequest) {
@@ -57,6 +60,96 @@ TEST(Registry, NamesWhatIsWrongWithARequest) {
   EXPECT_FAILS(unsupported, "no weights", AnySketch("hll", {}).add(one, one));
   EXPECT_FAILS(unsupported, "about a key", AnySketch("hll", {}).query(one, one));
   EXPECT_FAILS(unsupported, "distinct", AnySketch("count-min", {}).distinct());
+}
+
+TEST_P(Contract, ItsAnswersShowWhatItHolds) {
+  EXPECT_NE(answers(with(stream), stream), answers(with(Keys(stream).slice(0, 3)), stream));
+}
+
+TEST_P(Contract, EachCallWorksJustIfItsAbilityIsReported) {
+  const Abilities can = with(stream).abilities();
+  const Words some(stream.begin(), stream.begin() + 5);
+  std::vector<std::uint8_t> flags(some.size());
+  Words counts(some.size());
+  const auto expect = [&](const char* name, bool reported, auto call) {
+    AnySketch sketch = with(some);
+    if (reported) {
+      EXPECT_NO_THROW(call(sketch)) << name;
+    } else {
+      EXPECT_FAILS(unsupported, "", call(sketch)) << name;
+    }
+  };
+  expect("weights", can.weights, [&](AnySketch& any) { put(any, some, some); });
+  expect("membership", can.membership, [&](AnySketch& any) { any.contains(some, flags); });
+  expect("query", can.membership || can.frequency,
+         [&](AnySketch& any) { any.query(some, counts); });
+  expect("distinct", can.distinct, [](AnySketch& any) { any.distinct(); });
+  expect("top", can.top, [](AnySketch& any) { any.top(1); });
+  expect("quantiles", can.quantiles, [](AnySketch& any) { any.quantile(0.5); });
+  expect("sample", can.sample, [](AnySketch& any) { any.sample(); });
+  expect("removes", can.removes, [&](AnySketch& any) { any.remove(some, flags); });
+  expect("merge", can.merge, [&](AnySketch& any) { any.merge(with(some)); });
+  expect("timed", can.timed, [](AnySketch& any) { any.advance_to(9); });
+  expect("timed", can.timed, [](AnySketch& any) { any.reset_clock(9); });
+  expect("ungrouped", !can.grouped, [&](AnySketch& any) { any.add(some); });
+  expect("in_place", can.in_place, [](AnySketch& any) {
+    const Bytes file = any->to_bytes();
+    const View<AnySketch> view(file);
+  });
+  if (can.foreign) {
+    EXPECT_THAT(export_sketch(GetParam().kind, *with(some)), testing::Not(testing::IsEmpty()));
+  }
+}
+
+TEST_P(Contract, AnOutputMayBeLongerThanTheBatchAndKeepsItsRest) {
+  AnySketch sketch = with(stream);
+  const Abilities can = sketch.abilities();
+  const Keys burst = Keys(stream).slice(0, 5).with_validity(std::array<std::uint8_t, 1>{0b11011});
+  std::vector<Hash> hashes(32);
+  EXPECT_EQ(sketch->hasher().hash(burst, hashes).size(), 5);
+  Words expected = key_answers(sketch, burst);
+  expected.resize(32, 7);
+  Words counts(32, 7);
+  if (can.membership || can.frequency) sketch.query(burst, counts);
+  EXPECT_EQ(counts, expected);
+  std::vector<std::uint8_t> flags(32, 7);
+  if (can.membership) sketch.contains(burst, flags);
+  if (can.removes) sketch.remove(burst, flags);
+  if (auto* const filter = sketch.get_if<BloomFilter>()) filter->add_if_new(burst, flags);
+  if (auto* const filter = sketch.get_if<ScalableBloom>()) filter->add_if_new(burst, flags);
+  if (auto* const filter = sketch.get_if<CuckooFilter>()) filter->add(burst, flags);
+  if (auto* const limiter = sketch.get_if<RateLimiter>()) limiter->allow(0, burst, flags);
+  EXPECT_THAT(std::span(flags).subspan(5), testing::Each(7));
+}
+
+TEST(Registry, WrappersAskTheCallersMemoryBeforeAnyOther) {
+  // No system has this much, so it would refuse first if it were asked.
+  class Arena final : public std::pmr::memory_resource {
+    void* do_allocate(std::size_t /*size*/, std::size_t /*alignment*/) override {
+      throw std::length_error("the arena was asked");
+    }
+    void do_deallocate(void* /*data*/, std::size_t /*size*/, std::size_t /*alignment*/) override {}
+    bool do_is_equal(const memory_resource& other) const noexcept override {
+      return this == &other;
+    }
+  } arena;
+  Arguments arguments{
+      {"of", std::string("count-min")}, {"width", 2e9}, {"depth", 64.0}, {"top", 1.0}};
+  EXPECT_THROW(AnySketch("grouped", arguments, 0, {.memory = &arena}), std::length_error);
+  arguments["length"] = 10.0;
+  EXPECT_THROW(AnySketch("window", arguments, 0, {.memory = &arena}), std::length_error);
+}
+
+TEST_P(MergeContract, AModelGivesItsOptionsAndNotTheFormThatItsKeysLedTo) {
+  const AnySketch fresh = GetParam().make();
+  const AnySketch used = with(many_keys());
+  const Abilities can = fresh.abilities();
+  if (can.wraps || can.timed || can.foreign) GTEST_SKIP() << "no wrapper holds it";
+  EXPECT_EQ(SlidingWindow(*used, {.length = 2}).to_bytes(),
+            SlidingWindow(*fresh, {.length = 2}).to_bytes());
+  if (can.membership || !(can.distinct || can.top || can.quantiles)) return;
+  EXPECT_EQ(Grouped(*used).to_bytes(), Grouped(*fresh).to_bytes());
+  EXPECT_NO_THROW(Grouped(*fresh).merge(Grouped(*AnySketch::from_bytes(used->to_bytes()))));
 }
 
 TEST_P(Contract, BatchCutsDoNotChangeTheBytes) {
@@ -113,8 +206,8 @@ TEST_P(Contract, ALoadedSketchCarriesOnAsTheOriginal) {
 }
 
 TEST_P(Contract, ClearingGivesANewSketch) {
-  AnySketch sketch = with(distinct_keys(100'000));
-  if (sketch.abilities().weights) sketch.add(Words{1}, Words{std::uint64_t{1} << 40});
+  AnySketch sketch = with(many_keys());
+  if (sketch.abilities().weights) put(sketch, Words{1}, Words{std::uint64_t{1} << 40});
   sketch->clear();
   EXPECT_EQ(sketch->to_bytes(), GetParam().make()->to_bytes());
   put(sketch, stream);
@@ -124,10 +217,13 @@ TEST_P(Contract, ClearingGivesANewSketch) {
 TEST_P(Contract, AnIncompatibleMergeIsRefusedAndChangesNothing) {
   AnySketch sketch = with(stream);
   const Bytes before = sketch->to_bytes();
-  if (!GetParam().abilities().any_seed) {
+  if (!answering(sketch).any_seed && !sketch.abilities().fixed_seed) {
     EXPECT_FAILS(incompatible, "different seeds", sketch.merge(GetParam().make({}, 1)));
   }
-  EXPECT_FAILS(incompatible, "strings", sketch.merge(with(std::vector{"42"})));
+  // Another system's sketch converts its keys to one type, or refuses them.
+  if (!sketch.abilities().foreign) {
+    EXPECT_FAILS(incompatible, "strings", sketch.merge(with(std::vector{"42"})));
+  }
   EXPECT_FAILS(incompatible, "different kinds",
                sketch.merge(AnySketch(GetParam().kind == "hll" ? "count-min" : "hll", {})));
   EXPECT_EQ(sketch->to_bytes(), before);
@@ -135,7 +231,12 @@ TEST_P(Contract, AnIncompatibleMergeIsRefusedAndChangesNothing) {
 
 TEST_P(Contract, RefusesQuestionsAboutAKindOfKeyThatItNeverHeld) {
   Words answer(1);
-  EXPECT_FAILS(incompatible, "holds only numbers", with(stream).query(std::vector{"42"}, answer));
+  const AnySketch sketch = with(stream);
+  if (!sketch.abilities().foreign) {
+    EXPECT_FAILS(incompatible, "holds only numbers", sketch.query(std::vector{"42"}, answer));
+  } else if (sketch.abilities().membership) {
+    EXPECT_THROW(sketch.query(std::vector{"42"}, answer), Error);
+  }
 }
 
 TEST_P(Contract, TakesItsStateFromTheCallersMemoryAndQueriesTakeNone) {
@@ -145,7 +246,6 @@ TEST_P(Contract, TakesItsStateFromTheCallersMemoryAndQueriesTakeNone) {
     EXPECT_EQ(memory.in_use, sketch->size_bytes());
     const std::size_t allocations = memory.allocations;
     answers(sketch, stream);
-    if (sketch.abilities().distinct) sketch.distinct();
     EXPECT_EQ(memory.allocations, allocations);
   }
   EXPECT_EQ(memory.in_use, 0);
@@ -159,6 +259,7 @@ TEST_P(Contract, ACopyOwesNothingToTheMemoryOfItsSource) {
     copy = source;
   }
   EXPECT_EQ(memory.in_use, 0);
+  EXPECT_EQ(copy->to_bytes(), with(stream)->to_bytes());
   put(copy, stream);
   AnySketch expected = with(stream);
   put(expected, stream);
@@ -181,12 +282,12 @@ TEST_P(Contract, RefusesWeightsOrATotalPast64Bits) {
   if (GetParam().kind == "rate-limiter") GTEST_SKIP() << "it refuses such weights by design";
   AnySketch sketch = GetParam().make();
   if (!GetParam().abilities().weights) {
-    EXPECT_FAILS(unsupported, "no weights", sketch.add(Words{1}, Words{1}));
+    EXPECT_FAILS(unsupported, "no weights", put(sketch, Words{1}, Words{1}));
     return;
   }
-  sketch.add(Words{1, 2}, Words{5, ~std::uint64_t{0} - 6});
+  put(sketch, Words{1, 2}, Words{5, ~std::uint64_t{0} - 6});
   const Bytes before = sketch->to_bytes();
-  EXPECT_FAILS(overflow, "2^64 - 1", sketch.add(Words{3, 4}));
+  EXPECT_FAILS(overflow, "2^64 - 1", put(sketch, Words{3, 4}));
   EXPECT_FAILS(overflow, "2^64 - 1", sketch.merge(sketch));
   EXPECT_EQ(sketch->to_bytes(), before);
 }
@@ -195,7 +296,7 @@ TEST_P(MergeContract, AMergeWithoutMemorySucceedsOrChangesNothing) {
   WatchedMemory memory;
   AnySketch sketch = with(Words{1, 2}, {.memory = &memory});
   AnySketch other = with(stream);
-  if (other.abilities().weights) other.add(Words{1}, Words{std::uint64_t{1} << 40});
+  if (other.abilities().weights) put(other, Words{1}, Words{std::uint64_t{1} << 40});
   AnySketch expected = sketch;
   memory.refuse = true;
   if (!fails(ErrorCode::out_of_memory, "cannot allocate", [&] { sketch.merge(other); })) {
@@ -207,8 +308,11 @@ TEST_P(MergeContract, AMergeWithoutMemorySucceedsOrChangesNothing) {
 
 RC_GTEST_PROP(SafeErrors, NoAnswerIsTooLowAfterMergingAndLoading,
               (const std::vector<std::string>& first, const std::vector<std::string>& second)) {
-  const Variant variant = *rc::gen::suchThat(rc::gen::elementOf(merging_variants()),
-                                             std::mem_fn(&Variant::takes_strings));
+  const Variant variant =
+      *rc::gen::suchThat(rc::gen::elementOf(merging_variants()), [](const Variant& some) {
+        const Abilities can = some.abilities();
+        return (can.membership || can.frequency) && !can.foreign;
+      });
   AnySketch sketch = variant.make({}, *rc::gen::arbitrary<std::uint64_t>());
   AnySketch other = sketch;
   put(sketch, first);
@@ -216,10 +320,27 @@ RC_GTEST_PROP(SafeErrors, NoAnswerIsTooLowAfterMergingAndLoading,
   sketch.merge(AnySketch::from_bytes(other->to_bytes()));
   std::vector<std::string> all = first;
   all.insert(all.end(), second.begin(), second.end());
-  const Words results = answers(AnySketch::from_bytes(sketch->to_bytes()), all);
-  for (std::size_t i = 0; i < results.size(); ++i) {
+  const Words results = key_answers(AnySketch::from_bytes(sketch->to_bytes()), all);
+  for (std::size_t i = 0; i < all.size(); ++i) {
     const auto count = static_cast<std::uint64_t>(std::count(all.begin(), all.end(), all[i]));
-    RC_ASSERT(results[i] >= (sketch.abilities().frequency ? count : 1));
+    RC_ASSERT(results.at(i) >= (sketch.abilities().frequency ? count : 1));
+  }
+}
+
+TEST(Merges, OfManySmallSketchesRebuildTheLargeOneOnlyAsItDoubles) {
+  for (const char* kind : {"hll", "exaloglog", "top-k", "reservoir", "ddsketch"}) {
+    WatchedMemory memory;
+    AnySketch large(kind, {}, default_seed, {.memory = &memory});
+    AnySketch whole(kind, {});
+    // The sparse counters end up full, and then get keys that they hold.
+    for (int key = 0; key < 4000; ++key) {
+      AnySketch small(kind, {});
+      small.add(key % 3072);
+      whole.add(key % 3072);
+      large.merge(small);
+    }
+    EXPECT_LT(memory.allocations, 60) << kind;
+    EXPECT_EQ(large->to_bytes(), whole->to_bytes()) << kind;
   }
 }
 

@@ -242,8 +242,8 @@ TEST(ForeignFiles, OfParquetAreBuiltAgainBitForBit) {
   EXPECT_EQ(filter_of({"Hello", "This is", "a", "test", "How", "are you", "doing ", "today",
                        "the quick", "brown fox", "jumps", "over", "the lazy", "dog"}),
             file.substr(192, 1040));
-  EXPECT_THAT(answers(import_text("parquet-bloom", file.substr(192, 1040), {ValueType::bytes}),
-                      std::array{"hello", "doing", "cat", "", "dog"}),
+  EXPECT_THAT(key_answers(import_text("parquet-bloom", file.substr(192, 1040), {ValueType::bytes}),
+                          std::array{"hello", "doing", "cat", "", "dog"}),
               testing::ElementsAre(0, 0, 0, 0, 1));
 }
 

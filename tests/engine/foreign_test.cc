@@ -56,7 +56,7 @@ TEST_P(Foreign, SingleKeysGiveTheResultsOfBatches) {
       batched.add(Keys(keys).slice(0, count));
       for (const Key& key : std::span(keys).first(count)) single.add(key);
       ASSERT_EQ(single->to_bytes(), batched->to_bytes()) << type;
-      const Words all = answers(batched, keys);
+      const Words all = key_answers(batched, keys);
       for (std::size_t i = 0; i < all.size(); ++i) ASSERT_EQ(single.query(keys[i]), all[i]);
     }
   }
@@ -133,8 +133,8 @@ TEST(ParquetFilters, NeverMissAZeroOrANan) {
     const auto positive = filled<ParquetBloom>(options, std::array{0.0});
     EXPECT_NE(filled<ParquetBloom>(options, std::array{-0.0}).to_bytes(), positive.to_bytes());
     const std::array<double, 4> asked{0.0, -0.0, NAN, INFINITY};
-    EXPECT_THAT(answers(AnySketch(negative), asked), testing::ElementsAre(1, 1, 1, 0));
-    EXPECT_THAT(answers(AnySketch(positive), asked), testing::ElementsAre(1, 1, 1, 0));
+    EXPECT_THAT(key_answers(AnySketch(negative), asked), testing::ElementsAre(1, 1, 1, 0));
+    EXPECT_THAT(key_answers(AnySketch(positive), asked), testing::ElementsAre(1, 1, 1, 0));
     EXPECT_FALSE(ParquetBloom(options).contains(0));
   }
 }
@@ -190,6 +190,18 @@ TEST(ForeignText, IsReadAsProgramsPrintIt) {
   EXPECT_FAILS(damaged, "undefined", count_of("postgres-hll", "\\x108b7f"));
   // Its cache claims to be valid, and says 99.
   EXPECT_EQ(count_of("redis-hll", {"HYLL\1\0\0\0\x63\0\0\0\0\0\0\0\x63\xFF\x80\x5B\xFE\n", 22}), 1);
+}
+
+TEST(PostgresHlls, AreBuiltOnlyAsTheExtensionTakesThemButStoredOnesOpen) {
+  EXPECT_FAILS(invalid_argument, "4 to 17", PostgresHll({ValueType::int64, 18}));
+  EXPECT_FAILS(invalid_argument, "1 to 7", PostgresHll({ValueType::int64, 11, 8}));
+  auto stored =
+      PostgresHll::load(SKETCHLINE_RELEASED "/0.1.0/command-line/postgres_oversized.sketch");
+  PostgresHll later = stored;
+  later.clear();
+  later.add(2);
+  stored.merge(later);
+  EXPECT_EQ(stored.estimate(), 2);
 }
 
 }  // namespace

@@ -71,7 +71,7 @@ TEST_P(Files, WithARightChecksumOverWrongFieldsAreRefusedOrUsable) {
       }
       if (GetParam().merges()) sketch.merge(sketch);
       if (sketch.abilities().quantiles) sketch.quantile(0.3);
-      EXPECT_THAT(answers(sketch, keys), testing::Each(testing::Gt(0)));
+      EXPECT_THAT(key_answers(sketch, keys), testing::Each(testing::Gt(0)));
       EXPECT_FALSE(sketch.properties().empty());
     } catch (const Error&) {
       ++refusals;
@@ -101,7 +101,7 @@ TEST(Loading, NamesTheFileAndTheCause) {
 
 TEST(Saving, WritesTheBytesThroughLinksAndKeepsPermissions) {
   const Folder folder;
-  write_file(folder / "real", "old");
+  HyperLogLog().save(folder / "real");
   const fs::perms private_file = fs::perms::owner_read | fs::perms::owner_write;
   fs::permissions(folder / "real", private_file);
   fs::create_symlink("real", folder / "link");
@@ -121,6 +121,31 @@ TEST(Saving, NeverReplacesWhatIsNotAFile) {
   EXPECT_TRUE(fs::is_fifo(folder / "pipe"));
 }
 
+TEST(Saving, ReplacesOnlyASketchOrAnEmptyFileThatMayBeWritten) {
+  const Folder folder;
+  write_file(folder / "log", "a day's requests\n");
+  EXPECT_FAILS(io, "other than a sketch", HyperLogLog().save(folder / "log"));
+  EXPECT_FAILS(io, "other than a redis-hll", export_file("redis-hll", RedisHll(), folder / "log"));
+  EXPECT_EQ(read_file(folder / "log"), "a day's requests\n");
+  write_file(folder / "kept", "");
+  HyperLogLog().save(folder / "kept");
+  fs::permissions(folder / "kept", fs::perms::owner_read);
+  EXPECT_FAILS(io, "write-protected", TopK().save(folder / "kept"));
+  for (const bool as_hex : {false, true, false})
+    export_file("redis-hll", RedisHll(), folder / "exported", as_hex);
+}
+
+TEST(Saving, KeepsTheOwnerAndTheGroup) {
+  if (geteuid() != 0) GTEST_SKIP() << "only root can give a file away";
+  const Folder folder;
+  HyperLogLog().save(folder / "theirs");
+  ASSERT_EQ(chown((folder / "theirs").c_str(), 1234, 5678), 0);
+  TopK().save(folder / "theirs");
+  struct stat status {};
+  ASSERT_EQ(stat((folder / "theirs").c_str(), &status), 0);
+  EXPECT_EQ(std::pair(status.st_uid, status.st_gid), std::pair(1234U, 5678U));
+}
+
 /// Saves while files may not pass 1000 bytes, and exits with 0 if that was reported.
 [[noreturn]] void save_to_a_full_disk(const fs::path& path, void (*on_full)(int)) {
   const rlimit limit{1000, 1000};
@@ -131,12 +156,13 @@ TEST(Saving, NeverReplacesWhatIsNotAFile) {
 
 TEST(SavingDeathTest, KeepsTheOldFileIfTheDiskFillsOrTheProcessDies) {
   const Folder folder;
-  write_file(folder / "sketch", "old");
+  HyperLogLog().save(folder / "sketch");
   EXPECT_EXIT(save_to_a_full_disk(folder / "sketch", SIG_IGN), testing::ExitedWithCode(0), "");
   EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
   EXPECT_EXIT(save_to_a_full_disk(folder / "sketch", [](int) { std::raise(SIGKILL); }),
               testing::KilledBySignal(SIGKILL), "");
-  EXPECT_EQ(read_file(folder / "sketch"), "old");
+  EXPECT_EQ(std::distance(fs::directory_iterator(folder.path()), {}), 1);
+  EXPECT_TRUE(HyperLogLog::load(folder / "sketch").empty());
 }
 
 }  // namespace

@@ -158,5 +158,22 @@ TEST(Grouped, RefusesWhatItCannotDo) {
   EXPECT_EQ(values.group_count(), 0);
 }
 
+TEST(Grouped, MergesOnlyGroupsOfOneMeaning) {
+  const auto groups = [](const Key& name, const char* by) {
+    Grouped sketch(HyperLogLog(), {.by = by});
+    sketch.add(std::span(&name, 1), Words{1});
+    return Grouped::from_bytes(sketch.to_bytes());
+  };
+  EXPECT_FAILS(incompatible, "named by numbers", groups(200, "").merge(groups("200", "")));
+  Grouped merged = groups("NO", "");
+  merged.merge(groups("SE", "country"));
+  merged.merge(groups("DK", ""));
+  EXPECT_FAILS(incompatible, "by 'country' with groups by 'land'",
+               merged.merge(groups("FI", "land")));
+  merged.set_by("land");
+  merged.merge(groups("FI", "land"));
+  EXPECT_EQ(merged.group_count(), 4);
+}
+
 }  // namespace
 }  // namespace sketchline::test

@@ -126,9 +126,9 @@ TEST_P(NoMemory, ToAddABatchLeavesASketchThatCarriesOn) {
   fail_each_allocation(
       with(before), [&](AnySketch& to) { to.add(keys); },
       [&](AnySketch& left) {
-        EXPECT_THAT(answers(left, before), testing::Each(testing::Gt(0)));
+        EXPECT_THAT(key_answers(left, before), testing::Each(testing::Gt(0)));
         left.add(keys);
-        EXPECT_THAT(answers(left, keys), testing::Each(testing::Gt(0)));
+        EXPECT_THAT(key_answers(left, keys), testing::Each(testing::Gt(0)));
         EXPECT_EQ(AnySketch::from_bytes(left->to_bytes())->to_bytes(), left->to_bytes());
       });
 }
@@ -199,7 +199,7 @@ void* use_every_kind(void* /*nothing*/) {
     const Words numbers(2000, 5);
     const bool takes_text = variant.takes_strings() && !sketch.abilities().numeric;
     put(sketch, takes_text ? Keys(texts) : Keys(numbers));
-    answers(sketch, numbers);
+    key_answers(sketch, numbers);
     if (variant.merges()) sketch.merge(sketch);
     sketch.properties();
   }

@@ -139,7 +139,7 @@ TEST_P(Lookups, GiveOneAnswerAsBytesBitsAndRows) {
   GuardedPage page;
   for (const std::size_t size : {0, 1, 7, 8, 9, 1024, 2051}) {
     const Keys keys = Keys(all).slice(0, size).with_validity(validity);
-    const Words expected = answers(filter, keys);
+    const Words expected = key_answers(filter, keys);
     std::vector<std::uint8_t> bits((size + 7) / 8);
     std::vector<std::uint32_t> rows;
     for (std::uint32_t row = 0; row < size; ++row) {

@@ -28,6 +28,60 @@ static_assert(!Addable<std::vector<std::uint8_t>> && !Addable<std::vector<char>>
 static_assert(!Addable<char> && !Addable<bool> && !Addable<std::nullptr_t> &&
               !Addable<long double>);
 
+// NOLINTBEGIN(modernize-avoid-c-arrays): they are what callers get wrong.
+template <class T>
+concept HasBytes = requires(T& bytes) {
+  Key::bytes(bytes);
+};
+template <class Sketch, class Text, class Count>
+concept TakesWeight = requires(Sketch sketch, Text text, Count count) {
+  sketch.add(text, count);
+};
+
+static_assert(!std::constructible_from<View<BloomFilter>, Bytes> &&
+              std::constructible_from<View<BloomFilter>, Bytes&>);
+static_assert(!std::constructible_from<Key, std::string> &&
+              !std::convertible_to<decltype(Key::bytes(Bytes())), Key> &&
+              std::constructible_from<Key, std::string&>);
+static_assert(!Addable<char (&)[16]> && HasBytes<char[16]> && !HasBytes<const char[4]>);
+static_assert(!TakesWeight<CountMin, char*, int> && !TakesWeight<TopK, const char*, std::size_t> &&
+              !TakesWeight<AnySketch, char*, int> && TakesWeight<CountMin, const char*, Weight> &&
+              TakesWeight<CountMin, const char (&)[4], int>);
+
+TEST(Keys, InArraysOfCharAreNeverCutShortOrReadPast) {
+  const struct {
+    char full[2] = {'a', 'b'};
+    char padded[4] = {'a', 'b'};
+    char binary[4] = {'a', 0, 'b'};
+  } row;
+  EXPECT_EQ(count_different({"ab", row.full, row.padded}), 1);
+  EXPECT_FAILS(invalid_argument, "std::string_view(array, size)", HyperLogLog().add(row.binary));
+}
+// NOLINTEND(modernize-avoid-c-arrays)
+
+TEST(Keys, ANullCStringIsNoKey) {
+  const char* const nothing = nullptr;
+  EXPECT_FAILS(invalid_argument, "null pointer", HyperLogLog().add(nothing));
+  const std::vector rows{"a", nothing, "a"};
+  EXPECT_THAT(estimates(filled<CountMin>({}, rows), rows), testing::ElementsAre(2, 0, 2));
+}
+
+TEST(Keys, KeepTheTemporariesThatTheyAreMadeFrom) {
+  const std::string text(40, 'k');
+  std::vector<Hash> hashes(2);
+  const std::vector<Keys> batches{
+      std::vector{text, text},
+      Keys(std::array{text, text, text}).slice(1, 2),
+      Keys::fixed_width(text + text, 40),
+      Keys::from_offsets(std::vector{0, 40, 80}, text + text),
+      Keys(std::vector{text, text, text}).with_validity(std::vector<std::uint8_t>{0b101}),
+      Hasher(1).hash(std::vector{text, text}, hashes),
+  };
+  // These would take the memory of any that had been freed.
+  const std::vector<std::string> others(50, std::string(40, 'x'));
+  for (const Keys& keys : batches) EXPECT_EQ(filled<TopK>({}, keys).estimate(text), 2);
+}
+
 TEST(KeyIdentity, NumbersCompareByValue) {
   const double nan = std::numeric_limits<double>::quiet_NaN();
   EXPECT_EQ(count_different({std::int8_t{-30}, std::int64_t{-30}, -30.0, -30.0F}), 1);
@@ -53,7 +107,8 @@ TEST(KeyIdentity, StringsCompareByEveryByte) {
   std::vector<Key> keys(strings.begin(), strings.end());
   keys.emplace_back(42);
   EXPECT_EQ(count_different(keys), keys.size());
-  EXPECT_EQ(count_different({"ab", Key::bytes(std::array<std::uint8_t, 2>{'a', 'b'})}), 1);
+  const std::array<std::uint8_t, 2> bytes{'a', 'b'};
+  EXPECT_EQ(count_different({"ab", Key::bytes(bytes)}), 1);
 }
 
 TEST(Keys, NullRowsAreNotKeysAndTheirPointersAreNotRead) {

@@ -2,6 +2,7 @@
 
 #include <map>
 
+#include "parallel/cores.h"
 #include "support/checks.h"
 #include "support/memory.h"
 #include "support/variants.h"
@@ -45,8 +46,8 @@ TEST_P(Parallel, GivesTheSerialBytesOrRepeatsBetweenTheTruthAndPlain) {
               (GetParam().ignores_order ? serial : build(GetParam()))->to_bytes());
     if (!sketch.abilities().frequency || GetParam().ignores_order) continue;
     const Keys some = Keys(stream()).slice(0, 2000);
-    const Words counts = answers(sketch, some);
-    const Words ceilings = answers(serial, some);
+    const Words counts = key_answers(sketch, some);
+    const Words ceilings = key_answers(serial, some);
     for (std::size_t i = 0; i < counts.size(); ++i) {
       ASSERT_GE(counts[i], truth[stream()[i]]);
       if (bound.kind != "count-min") continue;
@@ -190,6 +191,30 @@ TEST(ParallelAdd, LeavesASmallBatchSerial) {
   parallel_add(counts, keys, {.threads = 8, .memory = &memory});
   EXPECT_EQ(memory.allocations, 0);
   EXPECT_EQ(counts.to_bytes(), filled<CountMin>({.bytes = 1024}, keys).to_bytes());
+}
+
+TEST(Cores, AreLimitedByTheTightestQuotaOfAnyGroupAbove) {
+  const auto quota_with = [](const std::map<std::string, std::string>& files) {
+    const Folder root;
+    for (const auto& [name, text] : files) {
+      std::filesystem::create_directories((root / name).parent_path());
+      write_file(root / name, text);
+    }
+    return detail::cpu_quota(root.path());
+  };
+  const std::string list = "proc/self/cgroup";
+  EXPECT_EQ(quota_with({}), std::nullopt);
+  EXPECT_EQ(quota_with({{list, "0::/\n"}, {"sys/fs/cgroup/cpu.max", "max 100000\n"}}),
+            std::nullopt);
+  EXPECT_EQ(quota_with({{list, "0::/\n"}, {"sys/fs/cgroup/cpu.max", "50000 100000\n"}}), 1);
+  EXPECT_EQ(quota_with({{list, "0::/pod/app\n"},
+                        {"sys/fs/cgroup/pod/cpu.max", "250000 100000\n"},
+                        {"sys/fs/cgroup/pod/app/cpu.max", "800000 100000\n"}}),
+            3);
+  EXPECT_EQ(quota_with({{list, "5:cpuset:/\n4:cpu,cpuacct:/docker/1f\n"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_quota_us", "200000\n"},
+                        {"sys/fs/cgroup/cpu/cpu.cfs_period_us", "100000\n"}}),
+            2);
 }
 
 }  // namespace

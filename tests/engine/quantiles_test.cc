@@ -152,5 +152,59 @@ RC_GTEST_PROP(TDigest, IsExactForUpTo100Values, ()) {
     RC_ASSERT(digest.quantile(q) == bench::quantile(values, q));
 }
 
+TYPED_TEST(Quantiles, TakeTheIndexThatTheDecimalGives) {
+  for (int ones = 1; ones < 100; ++ones) {
+    TypeParam sketch;
+    sketch.add(1, ones);
+    sketch.add(1000, 101 - ones);
+    EXPECT_GT(sketch.quantile(ones / 100.0), 900) << ones;
+    EXPECT_LT(sketch.quantile((ones - 1) / 100.0), 2) << ones;
+  }
+}
+
+TYPED_TEST(Quantiles, BoundIntegersThatNoDoubleHolds) {
+  const auto expect_covered = [](auto integer) {
+    const std::array values{integer};
+    std::array<TypeParam, 4> sketches;
+    sketches[0].add(integer);
+    sketches[1].add(values);
+    sketches[2].add(std::array{Key(integer)});
+    AnySketch any{TypeParam()};
+    any.add(integer);
+    sketches[3] = *any.get_if<TypeParam>();
+    const auto exact = static_cast<long double>(integer);
+    for (const TypeParam& sketch : sketches) {
+      EXPECT_TRUE(sketch.min() <= exact && exact <= sketch.max()) << integer;
+      EXPECT_LE(sketch.max(), std::nextafter(sketch.min(), infinity));
+      const Bounds bounds = AnySketch(sketch).quantile(1);
+      EXPECT_TRUE(bounds.lower <= exact && exact <= bounds.upper) << integer;
+    }
+  };
+  for (const std::int64_t time :
+       {1'700'000'000'000'000'001, 1'700'000'000'000'000'255, INT64_MAX}) {
+    expect_covered(time);
+    expect_covered(-time);
+  }
+  expect_covered(~std::uint64_t{0});
+}
+
+TEST(DDSketch, AtAFineErrorTakesMemoryInProportionToItsValues) {
+  Reals values;
+  for (int power = -1000; power < 1000; ++power)
+    values.push_back(std::ldexp(power % 2 == 0 ? 1.3 : -1.3, power));
+  // One power of two gets enough for buckets of its own.
+  for (int i = 0; i < 3000; ++i) values.push_back(1 + i / 3000.0);
+  const auto sketch = merged_from<DDSketch>({.relative_error = 1e-5}, values, 3);
+  const Bytes file = sketch.to_bytes();
+  EXPECT_LT(sketch.size_bytes(), 20 * file.size());
+  EXPECT_LT(DDSketch::from_bytes(file).size_bytes(), 20 * file.size());
+  EXPECT_EQ(filled<DDSketch>({.relative_error = 1e-5}, values).to_bytes(), file);
+  std::sort(values.begin(), values.end());
+  for (std::size_t i = 0; i < values.size(); i += 37) {
+    const double q = static_cast<double>(i) / static_cast<double>(values.size() - 1);
+    EXPECT_NEAR(sketch.quantile(q) / values[i], 1, 1e-5) << i;
+  }
+}
+
 }  // namespace
 }  // namespace sketchline::test

@@ -27,7 +27,7 @@ class History {
 
 void expect_exact_within_overhang(Time length, std::uint64_t panes) {
   constexpr std::uint64_t universe = 40;
-  const SlidingWindow::Options options{.length = length, .panes = panes, .max_jump = 3 * length};
+  const SlidingWindow::Options options{.length = length, .panes = panes};
   std::vector<SlidingWindow> windows;
   for (const char* kind : {"count-min", "top-k", "hll"})
     windows.emplace_back(*AnySketch(kind, {}), options);
@@ -43,7 +43,7 @@ void expect_exact_within_overhang(Time length, std::uint64_t panes) {
     std::vector<Time> times;
     for (std::uint64_t& key : keys) {
       const Time step = random() % (random() % 50 == 0 ? 3 * length : length / 20 + 2);
-      times.push_back(round != 0 && random() % 10 == 0 ? now - step : now += step);
+      times.push_back(round != 0 && random() % 10 == 0 ? now - step % length : now += step);
       history.add(key = random() % universe, now);
     }
     for (SlidingWindow& window : windows) {
@@ -84,9 +84,10 @@ TEST(SlidingWindow, KeepsAKeyAddedJustBeforeARotationForTheWholeLength) {
   EXPECT_TRUE(seen.get<BloomFilter>().contains("late"));
 }
 
-TEST(SlidingWindow, RefusesAWildTimeButAdvancesOnPurpose) {
-  SlidingWindow counts(CountMin({.bytes = 4096}), {.length = 100});
+TEST(SlidingWindow, WithAMaxJumpRefusesAWildTimeButAdvancesOnPurpose) {
+  SlidingWindow counts(CountMin({.bytes = 4096}), {.length = 100, .max_jump = 50});
   counts.add(1000, "a", 5);
+  counts = SlidingWindow::from_bytes(counts.to_bytes());
   const Bytes before = counts.to_bytes();
   EXPECT_FAILS(time_jump, "advance_to", counts.add(1051, "b"));
   EXPECT_FAILS(time_jump, "max_jump 50",
@@ -103,8 +104,36 @@ TEST(SlidingWindow, RefusesAWildTimeButAdvancesOnPurpose) {
   EXPECT_EQ(counts.get<CountMin>().total(), 2);
 }
 
+TEST(SlidingWindow, TakesAQuietSpellOfAnyLengthAndKeysThatAreVeryLate) {
+  SlidingWindow counts(CountMin({.bytes = 4096}), {.length = 60});
+  counts.add(std::vector<Time>{0, 31, 1'000'000}, Words{1, 2, 3});
+  for (Time late = 0; late < 5000; late += 1000) {
+    counts.add(late, 4);
+    counts.add(1'000'000, 5);
+  }
+  EXPECT_THAT(estimates(counts.get<CountMin>(), Words{1, 2, 3, 4, 5}),
+              testing::ElementsAre(0, 0, 1, 5, 5));
+}
+
+TEST(SlidingWindow, ReportsAClockThatStandsStillAndKeepsItsKeysThroughAReset) {
+  SlidingWindow seen(HyperLogLog(), {.length = 60});
+  seen.add(5000, 1);
+  seen.add(std::vector<Time>{100, 130}, Words{2, 3});
+  seen = SlidingWindow::from_bytes(seen.to_bytes());
+  const Bytes before = seen.to_bytes();
+  EXPECT_FAILS(time_jump, "reset_clock", seen.add(160, 4));
+  EXPECT_FAILS(time_jump, "reset_clock", seen.advance_to(160));
+  EXPECT_FAILS(time_jump, "reset_clock", seen.add(std::vector<Time>{140, 160}, Words{4, 5}));
+  EXPECT_EQ(seen.to_bytes(), before);
+  seen.reset_clock(160);
+  seen.advance_to(219);
+  EXPECT_EQ(seen.get<HyperLogLog>().estimate(), 3);
+  seen.advance_to(220 + seen.overhang());
+  EXPECT_EQ(seen.get<HyperLogLog>().estimate(), 0);
+}
+
 TEST(SlidingWindow, MergesByTime) {
-  const SlidingWindow::Options options{.length = 100, .max_jump = 1000};
+  const SlidingWindow::Options options{.length = 100};
   SlidingWindow all(DDSketch(), options);
   std::array shards{all, all, all};
   for (Time time = 0; time < 500; ++time) {
@@ -180,7 +209,7 @@ TEST(RateLimiter, NeverAdmitsTooMuchAndRefusesEarlyOnlyWithinItsBound) {
 }
 
 TEST(RateLimiter, RefusedRequestsUseNothingAndAWildTimeResetsNothing) {
-  RateLimiter limiter({.limit = 3, .length = 100, .traffic = 1000});
+  RateLimiter limiter({.limit = 3, .length = 100, .traffic = 1000, .max_jump = 500});
   EXPECT_FALSE(limiter.allow(0, "a", 4));
   EXPECT_EQ(limiter.remaining("a"), 3);
   std::vector<std::uint8_t> allowed(5);
@@ -191,6 +220,23 @@ TEST(RateLimiter, RefusedRequestsUseNothingAndAWildTimeResetsNothing) {
   limiter.advance_to(100 + limiter.overhang());
   EXPECT_EQ(limiter.remaining("a"), 3);
   EXPECT_FAILS(invalid_argument, "traffic", RateLimiter({.limit = 1, .length = 1}));
+}
+
+TEST(RateLimiter, WorksAfterAQuietSpellEvenIfAReleaseSavedIt) {
+  RateLimiter limiter({.limit = 1, .length = 60, .traffic = 100});
+  EXPECT_TRUE(limiter.allow(0, "a") && !limiter.allow(31, "a") && limiter.allow(100'000, "a"));
+  EXPECT_TRUE(RateLimiter::load(SKETCHLINE_RELEASED "/0.1.0/rate_limiter.sketch").allow(9999, 1));
+}
+
+TEST(RateLimiter, ReportsAFirstTimeInTheWrongUnitAndCanBeReset) {
+  RateLimiter limiter({.limit = 5, .length = 60, .traffic = 100});
+  constexpr Time start = 1'700'000'000;
+  EXPECT_TRUE(limiter.allow(1000 * start, "a") && limiter.allow(start, "a"));
+  EXPECT_FAILS(time_jump, "reset_clock", EXPECT_TRUE(limiter.allow(start + 60, "a")));
+  limiter.reset_clock(start + 60);
+  EXPECT_EQ(limiter.remaining("a"), 3);
+  for (Time minute = 1; minute < 1440; ++minute)
+    ASSERT_TRUE(limiter.allow(start + 60 * minute, "a"));
 }
 
 }  // namespace

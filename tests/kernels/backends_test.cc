@@ -157,7 +157,7 @@ TEST_P(Backends, GiveSingleKeysTheResultsOfBatches) {
       if (abilities.membership || abilities.frequency) results.push_back(sketch.query(key));
     }
     EXPECT_TRUE(sketch->to_bytes() == expected) << backend.name();
-    EXPECT_EQ(results, answers(batched, queries)) << backend.name();
+    EXPECT_EQ(results, key_answers(batched, queries)) << backend.name();
   }
 }
 

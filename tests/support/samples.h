@@ -24,12 +24,33 @@ inline std::vector<Variant> stored_variants() {
   return all;
 }
 
+/// Those, and wrappers of the kinds that have other abilities or change their form.
+inline std::vector<Variant> contract_variants() {
+  std::vector<Variant> all = stored_variants();
+  const auto wrap = [&](const std::string& wrapper, const std::string& kind, Arguments arguments,
+                        bool ignores_order) {
+    arguments["of"] = kind;
+    if (wrapper == "window") arguments["length"] = 2.0;
+    std::string name = wrapper + "_of_" + kind;
+    std::replace(name.begin(), name.end(), '-', '_');
+    all.push_back({name, wrapper, arguments, ignores_order});
+  };
+  wrap("window", "counting-bloom", {{"capacity", 400.0}}, true);
+  wrap("window", "hll", {{"precision", 8.0}}, true);
+  wrap("window", "ddsketch", {}, true);
+  wrap("window", "reservoir", {{"capacity", 10.0}}, false);
+  wrap("grouped", "count-min", {{"width", 16.0}, {"top", 2.0}}, false);
+  wrap("grouped", "exaloglog", {{"precision", 5.0}}, true);
+  all.push_back({"ddsketch_fine", "ddsketch", {{"relative_error", 1e-5}}});
+  return all;
+}
+
 inline AnySketch sample_of(const Variant& variant, int rounds) {
   AnySketch sketch = variant.make({}, variant.abilities().fixed_seed ? default_seed : 7);
   for (int i = 0; sketch.abilities().foreign && i < rounds; ++i) sketch.add(i - 5);
   if (sketch.abilities().foreign) return sketch;
   auto* const groups = sketch.get_if<Grouped>();
-  const bool takes_strings = !(groups != nullptr ? groups->model() : sketch).abilities().quantiles;
+  const bool takes_strings = !answering(sketch).quantiles;
   for (int i = 0; i < rounds; ++i) {
     const std::string text(static_cast<std::size_t>(3 * i), 'k');
     const std::array<Key, 3> all{i - 5, i / 4.0, text};

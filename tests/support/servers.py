@@ -31,9 +31,9 @@ class SqlError(Exception):
 
 
 class Postgres:
-    def __init__(self, folder: Path) -> None:
+    def __init__(self, folder: Path, programs: Path) -> None:
         self.folder = folder
-        self.programs = Path(subprocess.check_output(["pg_config", "--bindir"], text=True).strip())
+        self.programs = programs
         # The server refuses to run as root.
         self.owner = pwd.getpwnam("nobody").pw_uid if os.geteuid() == 0 else None
 
@@ -60,18 +60,26 @@ class Postgres:
 
 
 @contextmanager
-def postgres(*settings: str) -> Iterator[Postgres]:
+def postgres(*settings: str, newest: bool = False) -> Iterator[Postgres]:
+    """The system's server, or conda-forge's, which has the extension in its own folders."""
     with tempfile.TemporaryDirectory(prefix="sketchline-") as name:
-        server = Postgres(Path(name))
-        shutil.copytree(ROOT / "build/postgres/staged", server.folder / "staged")
+        # The server's user may have no way into the checkout.
+        staged = Path(name) / "staged"
+        if newest:
+            shutil.copytree(os.environ["SKETCHLINE_NEWEST_POSTGRES"], staged, symlinks=True)
+            programs = staged / "bin"
+        else:
+            shutil.copytree(ROOT / "build/postgres/staged", staged)
+            programs = Path(subprocess.check_output(["pg_config", "--bindir"], text=True).strip())
+            # Debian's servers look here for extensions before their own folders.
+            settings = (f"extension_destdir = '{staged}'", *settings)
+        server = Postgres(Path(name), programs)
         if server.owner is not None:
             os.chown(name, server.owner, -1)
         server.run("initdb", "--no-sync", "--no-locale", "-E", "UTF8", "-U", "tester", "data")
         lines = [
             "listen_addresses = ''",
             f"unix_socket_directories = '{name}'",
-            # Debian's servers look here for extensions before their own folders.
-            f"extension_destdir = '{name}/staged'",
             "fsync = off",
             *settings,
         ]

@@ -108,8 +108,23 @@ inline std::vector<Variant> variants() {
   return all;
 }
 
-/// Adds the keys. A cuckoo filter takes those that it has room for.
-inline void put(AnySketch& sketch, const Keys& keys) {
+/// What the sketch can answer, or each of its groups can.
+inline Abilities answering(const AnySketch& sketch) {
+  const auto* const groups = sketch.get_if<Grouped>();
+  return (groups != nullptr ? groups->model() : sketch).abilities();
+}
+
+/// Adds the keys. A cuckoo filter takes those that it has room for. Among groups, a key's hash
+/// picks a large one or one of many small ones.
+inline void put(AnySketch& sketch, const Keys& keys, Weights weights = {}) {
+  if (auto* const groups = sketch.get_if<Grouped>()) {
+    std::vector<Hash> hashes(keys.size());
+    Hasher().hash(keys, hashes);
+    std::vector<std::uint64_t> names;
+    for (const Hash hash : hashes) names.push_back(hash.bits % 8 == 0 ? hash.bits % 997 : 1000);
+    return weights.empty() ? groups->add(names, keys) : groups->add(names, keys, weights);
+  }
+  if (!weights.empty()) return sketch.add(keys, weights);
   auto* const cuckoo = sketch.get_if<CuckooFilter>();
   if (cuckoo == nullptr) return sketch.add(keys);
   std::vector<std::uint8_t> added(keys.size());
@@ -117,12 +132,40 @@ inline void put(AnySketch& sketch, const Keys& keys) {
 }
 
 /// The answer for each key, or nothing from a kind that answers no questions about keys.
-inline std::vector<std::uint64_t> answers(const AnySketch& sketch, const Keys& keys) {
+inline std::vector<std::uint64_t> key_answers(const AnySketch& sketch, const Keys& keys) {
   const Abilities abilities = sketch.abilities();
   if (!abilities.membership && !abilities.frequency) return {};
   std::vector<std::uint64_t> result(keys.size(), 7);
   sketch.query(keys, result);
   return result;
+}
+
+/// Those, and then all that it says about the whole stream, to compare with another sketch's.
+inline std::vector<std::uint64_t> answers(const AnySketch& sketch, const Keys& keys) {
+  std::vector<std::uint64_t> all = key_answers(sketch, keys);
+  const auto note = [&](const KeyRef& value) { all.push_back(Hasher().hash(value).bits); };
+  const auto note_bounds = [&](const auto& bounds) {
+    for (const auto value : {bounds.estimate, bounds.lower, bounds.upper}) note(value);
+  };
+  const Abilities can = sketch.abilities();
+  if (can.weights) note(sketch.total());
+  if (can.distinct) note_bounds(sketch.distinct());
+  for (const double q : {0.0, 0.3, 0.99}) {
+    if (can.quantiles && sketch.total() != 0) note_bounds(sketch.quantile(q));
+  }
+  for (const TopKeys::Item& item : (can.top ? sketch.top(3) : TopKeys()).items) {
+    note(Key::of(item.key));
+    note_bounds(item.count);
+  }
+  for (const KeyValue& key : can.sample ? sketch.sample() : std::vector<KeyValue>())
+    note(Key::of(key));
+  if (const auto* const groups = sketch.get_if<Grouped>()) {
+    groups->for_each([&](const Key& name, const AnySketch& part) {
+      note(name);
+      for (const std::uint64_t answer : answers(part, keys.slice(0, 0))) all.push_back(answer);
+    });
+  }
+  return all;
 }
 
 }  // namespace sketchline::test

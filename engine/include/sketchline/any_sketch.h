@@ -55,16 +55,18 @@ class AnySketch {
   void add(const Keys& keys) { sketch_->add_batch(keys, nullptr); }
   void add(const Keys& keys, Weights weights);
   /// A kind without weights needs a `weight` of 1.
-  void add(const Key& key, Weight weight = 1) {
+  void add(const KeyRef& key, Weight weight = 1) {
     if (weight.value() != 1) require_weights();
     sketch_->add_key(key, weight.value());
   }
+  template <detail::CString P, std::integral N>
+  void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void merge(const AnySketch& other) { sketch_->merge_sketch(*other); }
 
   /// Writes one answer for each row: 1 or 0 from a filter, an estimated count from a counter.
   /// Throws if the sketch is not empty but has never held keys of these kinds.
   void query(const Keys& keys, std::span<std::uint64_t> answers) const;
-  std::uint64_t query(const Key& key) const {
+  std::uint64_t query(const KeyRef& key) const {
     if (!key.kind().overlaps(sketch_->key_kinds())) [[unlikely]]
       require_held(key.kind());
     return sketch_->answer_key(key);
@@ -89,6 +91,7 @@ class AnySketch {
 
   /// As in `SlidingWindow` and `RateLimiter`. Empty `costs` are 1 each.
   void advance_to(std::uint64_t time) { sketch_->set_time(time); }
+  void reset_clock(std::uint64_t time) { sketch_->reset_time(time); }
   void allow(std::uint64_t time, const Keys& keys, Weights costs, std::span<std::uint8_t> admitted);
 
   /// The estimated number of different keys.

@@ -2,7 +2,6 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "sketchline/arrow_abi.h"
 #include "sketchline/hasher.h"
@@ -23,17 +22,11 @@ class ArrowKeys {
   ArrowKeys& operator=(const ArrowKeys&) = delete;
   ~ArrowKeys() = default;
 
-  /// Valid as long as this and the array are.
+  /// Valid as long as the array is.
   const Keys& keys() const noexcept { return keys_; }
   operator const Keys&() const noexcept { return keys_; }
 
  private:
-  Keys read(const ArrowSchema& schema, const ArrowArray& array);
-  Keys through_dictionary(const Keys& indices);
-
-  Keys dictionary_;
-  std::vector<Hash> dictionary_hashes_;
-  std::vector<std::uint8_t> validity_;
   Keys keys_;
 };
 

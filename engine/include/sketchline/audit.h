@@ -114,7 +114,8 @@ struct Audit {
   struct Size {
     Arguments arguments;
     std::size_t bytes;
-    /// It meets the target only if every group does.
+    /// It meets the target only if every group does and, where a DDSketch or a filter promises an
+    /// error on the target's scale, only if that promise does.
     Errors errors;
   };
 

@@ -44,7 +44,7 @@ class BloomFilter final : public FilterOf<BloomFilter> {
   /// The memory that a filter with these options takes.
   static std::size_t bytes_for(const Options& options);
 
-  void add(const Key& key) noexcept { add(hasher().prepare(key)); }
+  void add(const KeyRef& key) noexcept { add(hasher().prepare(key)); }
   void add(const HashedKey& key) {
     const std::uint64_t hash = hasher().bits_of(key);
     record(key.kind);
@@ -53,14 +53,14 @@ class BloomFilter final : public FilterOf<BloomFilter> {
   void add(const Keys& keys) { add_batch(keys, nullptr); }
 
   /// Adds `key`, and returns true if it certainly had not been added before.
-  bool add_if_new(const Key& key) noexcept;
+  bool add_if_new(const KeyRef& key) noexcept;
 
   /// Adds the keys in order, and writes 1 to `is_new[i]` if `keys[i]` certainly had not been added
   /// before, even earlier in this batch. Null keys give 0.
   void add_if_new(const Keys& keys, std::span<std::uint8_t> is_new);
 
   /// True if `key` may have been added, false if it certainly was not.
-  bool contains(const Key& key) const noexcept {
+  bool contains(const KeyRef& key) const noexcept {
     return ops_->contains_one(shape_, words(), hash_of(key));
   }
 

@@ -44,9 +44,9 @@ class ConcurrentBloomFilter {
  public:
   explicit ConcurrentBloomFilter(BloomFilter filter) noexcept;
 
-  void add(const Key& key) noexcept;
+  void add(const KeyRef& key) noexcept;
   void add(const Keys& keys);
-  bool contains(const Key& key) const noexcept;
+  bool contains(const KeyRef& key) const noexcept;
   void contains(const Keys& keys, std::span<std::uint8_t> found) const;
   BloomFilter snapshot() const;
 
@@ -64,11 +64,13 @@ class ConcurrentCountMin {
   explicit ConcurrentCountMin(CountMin sketch);
 
   /// Each throws, and changes nothing, if the total would pass 2^64 - 1.
-  void add(const Key& key, Weight weight = 1);
+  void add(const KeyRef& key, Weight weight = 1);
+  template <detail::CString P, std::integral N>
+  void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void add(const Keys& keys) { add_batch(keys, nullptr); }
   void add(const Keys& keys, Weights weights);
 
-  std::uint64_t estimate(const Key& key) const noexcept;
+  std::uint64_t estimate(const KeyRef& key) const noexcept;
   void estimate(const Keys& keys, std::span<std::uint64_t> counts) const;
   /// It includes adds that are under way.
   std::uint64_t total() const noexcept { return total_; }
@@ -89,7 +91,7 @@ class ConcurrentHyperLogLog {
  public:
   explicit ConcurrentHyperLogLog(HyperLogLog sketch = HyperLogLog());
 
-  void add(const Key& key) noexcept;
+  void add(const KeyRef& key) noexcept;
   void add(const Keys& keys);
   double estimate() const noexcept;
   Bounds bounds(double confidence = default_confidence) const;

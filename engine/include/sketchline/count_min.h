@@ -66,10 +66,12 @@ class CountMin final : public SketchOf<CountMin> {
   static std::size_t bytes_for(const Options& options);
 
   /// Throws, and changes nothing, if the total would pass 2^64 - 1.
-  void add(const Key& key, Weight weight = 1) {
+  void add(const KeyRef& key, Weight weight = 1) {
     if (!add_quickly(hasher().prepare(key), weight.value())) [[unlikely]]
       add_slowly(key, weight.value());
   }
+  template <detail::CString P, std::integral N>
+  void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   /// The same, for a sketch without `top`.
   void add(const HashedKey& key, Weight weight = 1) {
     if (!add_quickly(key, weight.value())) [[unlikely]]
@@ -82,7 +84,7 @@ class CountMin final : public SketchOf<CountMin> {
   void add(const Keys& keys, Weights weights);
 
   /// The estimated sum of the weights of `key`.
-  std::uint64_t estimate(const Key& key) const noexcept {
+  std::uint64_t estimate(const KeyRef& key) const noexcept {
     return ops_->estimate_one(shape_, table_.data<void>(), hash_of(key));
   }
 
@@ -94,7 +96,7 @@ class CountMin final : public SketchOf<CountMin> {
   void estimate(const Keys& keys, std::span<std::uint64_t> counts) const;
 
   /// The estimate with bounds. The upper bound is the estimate itself, and is certain.
-  CountBounds bounds(const Key& key, double confidence = default_confidence) const;
+  CountBounds bounds(const KeyRef& key, double confidence = default_confidence) const;
 
   /// The `count` hottest keys, with their estimates. Throws unless `Options::top` is at least
   /// `count`.
@@ -175,7 +177,7 @@ class CountMin final : public SketchOf<CountMin> {
     return true;
   }
   void add_hash(std::uint64_t hash, std::uint64_t weight);
-  void note_hot(std::uint64_t hash, const Key& key, std::uint64_t count);
+  void note_hot(std::uint64_t hash, const KeyRef& key, std::uint64_t count);
   void add_slowly(Key key, std::uint64_t weight);
   void add_slowly(const HashedKey& key, std::uint64_t weight);
   /// Applies the hashes until a counter would overflow, and returns how many it applied.

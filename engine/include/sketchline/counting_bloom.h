@@ -31,18 +31,18 @@ class CountingBloom final : public FilterOf<CountingBloom> {
   CountingBloom& operator=(CountingBloom&&) noexcept = default;
   ~CountingBloom() override = default;
 
-  void add(const Key& key) noexcept {
+  void add(const KeyRef& key) noexcept {
     record(key.kind());
     cells_.add(key);
   }
   void add(const Keys& keys) { add_batch(keys, nullptr); }
 
   /// Returns false, and changes nothing, if the key certainly is not there.
-  bool remove(const Key& key) noexcept { return remove_hash(hash_of(key)); }
+  bool remove(const KeyRef& key) noexcept { return remove_hash(hash_of(key)); }
   /// Removes in order, and writes what each removal returned. Null keys give 0.
   void remove(const Keys& keys, std::span<std::uint8_t> removed);
 
-  bool contains(const Key& key) const noexcept { return cells_.contains(key); }
+  bool contains(const KeyRef& key) const noexcept { return cells_.contains(key); }
   using FilterOf::contains;
 
   /// The estimated number of different keys, and the rate that the present counters give.

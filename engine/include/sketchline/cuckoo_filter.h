@@ -35,21 +35,21 @@ class CuckooFilter final : public FilterOf<CuckooFilter> {
   ~CuckooFilter() override = default;
 
   /// Returns false, and changes nothing, if there is no room for the key.
-  [[nodiscard]] bool add(const Key& key) noexcept;
+  [[nodiscard]] bool add(const KeyRef& key) noexcept;
   /// Adds in order, and writes 1 to `added[i]` if `keys[i]` had room. Null keys give 0.
   void add(const Keys& keys, std::span<std::uint8_t> added);
   /// Throws `ErrorCode::full` at the first key without room. Those before it stay.
   void add(const Keys& keys) { add_batch(keys, nullptr); }
 
   /// Takes out one copy. Returns false if the key certainly is not there.
-  bool remove(const Key& key) noexcept { return remove_hash(hash_of(key)); }
+  bool remove(const KeyRef& key) noexcept { return remove_hash(hash_of(key)); }
   void remove(const Keys& keys, std::span<std::uint8_t> removed);
 
-  bool contains(const Key& key) const noexcept { return count(key) != 0; }
+  bool contains(const KeyRef& key) const noexcept { return count(key) != 0; }
   using FilterOf::contains;
 
   /// The copies of `key`. It may be too high, but never too low.
-  unsigned count(const Key& key) const noexcept;
+  unsigned count(const KeyRef& key) const noexcept;
 
   /// The copies of all keys, and their share of the slots.
   std::uint64_t size() const noexcept { return size_; }
@@ -70,7 +70,7 @@ class CuckooFilter final : public FilterOf<CuckooFilter> {
 
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
-  void add_key(const Key& key, std::uint64_t weight) override;
+  void add_key(const KeyRef& key, std::uint64_t weight) override;
   void merge_state(const Sketch& same_kind) override;
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;

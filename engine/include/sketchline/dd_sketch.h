@@ -13,7 +13,8 @@ namespace sketchline {
 /// of adds or merges.
 ///
 /// It never drops or joins buckets. It takes 16 KB, and 4 / `relative_error` bytes for each power
-/// of two that the values touch; a sketch of few values takes less. `merge` needs the same error.
+/// of two that the values touch; a sketch or a power of few values takes less. `merge` needs the
+/// same error.
 class DDSketch final : public QuantileSketch<DDSketch> {
  public:
   struct Options {
@@ -44,9 +45,7 @@ class DDSketch final : public QuantileSketch<DDSketch> {
 
   /// What the buckets guarantee, which is at most what was asked for.
   double relative_error() const noexcept;
-  std::size_t size_bytes() const noexcept override {
-    return bytes_of(first_adds_, octaves_, counts_);
-  }
+  std::size_t size_bytes() const noexcept override;
 
   static const Kind description;
 
@@ -56,6 +55,16 @@ class DDSketch final : public QuantileSketch<DDSketch> {
   struct Bucket {
     std::uint64_t id;
     std::uint64_t count;
+  };
+
+  /// The buckets in use, in ascending order, of a sketch or an octave that has seen little.
+  struct List {
+    detail::Vector<Bucket> buckets;
+    std::uint32_t adds = 0;
+    std::uint32_t octave = 0;
+
+    void add(Bucket bucket);
+    void reserve(std::size_t more);
   };
 
   DDSketch(std::uint32_t steps, const Runtime& runtime);
@@ -77,20 +86,23 @@ class DDSketch final : public QuantileSketch<DDSketch> {
   }
 
   void count_in(Bucket bucket);
-  void list(Bucket bucket);
   void leave_first_adds();
-  /// Makes sure that the bucket has a place in `counts_`.
-  void open_octave(std::uint64_t id);
+  /// Makes sure that so many adds to the bucket's octave need no memory. Returns the octave's list,
+  /// or null if it has a place in `counts_`.
+  List* make_room_for(std::uint64_t id, std::size_t adds);
   /// Calls `visit(bucket)` for those in use, from the lowest value up, until it returns false.
   template <class Visit>
   void for_each_bucket(Visit visit) const;
+  template <class Visit>
+  void for_each_in_octaves(Visit visit) const;
 
-  /// A sketch that has seen little keeps a sorted list, and has no octaves yet.
-  detail::Vector<Bucket> first_adds_;
+  /// All the buckets, until the sketch has `octaves_`.
+  List first_adds_;
+  /// From then on, those of the octaves that have no place in `counts_`, in the order of octaves.
+  detail::Vector<List> thin_octaves_;
   detail::Vector<std::uint32_t> octaves_;
   detail::Vector<std::uint64_t> counts_;
   std::uint32_t steps_;
-  std::uint32_t listed_adds_ = 0;
 };
 
 }  // namespace sketchline

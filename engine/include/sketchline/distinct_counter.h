@@ -17,7 +17,7 @@ class DistinctCounter : public SketchOf<Self> {
   static constexpr int min_precision = 4;
   static constexpr int max_precision = 21;
 
-  void add(const Key& key) { add(this->hasher().prepare(key)); }
+  void add(const KeyRef& key) { add(this->hasher().prepare(key)); }
   void add(const HashedKey& key) {
     const std::uint64_t hash = this->hasher().bits_of(key);
     if (dense_) [[likely]] {
@@ -76,6 +76,9 @@ class DistinctCounter : public SketchOf<Self> {
   void add_hash(std::uint64_t hash);
   /// Returns how many hashes the sparse table had room for.
   std::size_t add_coupons(kernels::Hashes hashes) noexcept;
+  std::size_t free_coupons() const noexcept;
+  /// Whether the sparse table can take the coupons of another without growing.
+  bool has_room_for(const DistinctCounter& other) noexcept;
   void add_hashes(kernels::Hashes hashes);
   /// Adds hashes that stand for all that `other` holds. It has at least this precision.
   void absorb(const DistinctCounter& other);

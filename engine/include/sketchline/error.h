@@ -15,7 +15,7 @@ enum class ErrorCode {
   overflow,              ///< The total weight would pass 2^64 - 1.
   out_of_memory,
   full,       ///< A filter has no room for a key.
-  time_jump,  ///< A time is too far ahead of a window's clock to be trusted.
+  time_jump,  ///< A window's clock is wrong, or a time is past its `max_jump`.
   damaged,    ///< Bytes that are not a whole, valid sketch.
   io,         ///< The system refused to read or write a file.
 };

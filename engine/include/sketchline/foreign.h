@@ -59,11 +59,11 @@ class ParquetBloom final : public FilterOf<ParquetBloom> {
 
   explicit ParquetBloom(const Options& options);
 
-  void add(const Key& key);
+  void add(const KeyRef& key);
   void add(const Keys& keys) { add_batch(keys, nullptr); }
 
   /// Zero is present if either of its signs is, and NaN, with its many patterns, always is.
-  bool contains(const Key& key) const;
+  bool contains(const KeyRef& key) const;
   using FilterOf::contains;
 
   /// The estimated number of different keys.
@@ -109,7 +109,7 @@ class ParquetBloom final : public FilterOf<ParquetBloom> {
 template <class Self>
 class ForeignCounter : public SketchOf<Self> {
  public:
-  void add(const Key& key) { this->record(count_.add(key)); }
+  void add(const KeyRef& key) { this->record(count_.add(key)); }
   void add(const Keys& keys) { add_batch(keys, nullptr); }
 
   /// For Redis and PostgreSQL, it is the figure that they give.
@@ -179,9 +179,9 @@ class PostgresHll final : public ForeignCounter<PostgresHll> {
   struct Options {
     /// That of the `hll_hash_*` function, with `bytes` for text. `hash` is its result itself.
     ValueType value_type = ValueType::unstated;
-    /// Its log2m, from 4 to 21. The extension takes up to 17.
+    /// Its log2m, from 4 to 17.
     std::uint64_t precision = 11;
-    /// From 1 to 8. The extension counts rightly only up to 5.
+    /// From 1 to 7. The extension counts rightly only up to 5.
     std::uint64_t regwidth = 5;
     /// -1 for automatic, 0, or a power of two up to 16384.
     std::int64_t expthresh = -1;

@@ -20,14 +20,16 @@ class Groups;
 /// keys is only a list of them, or of their hashes if the kind needs no more, so it takes about 80
 /// bytes and 9 to 13 for each key. Its bytes are independent of order if those of the kind are.
 ///
-/// `merge` needs the same kind, parameters and label. Through `AnySketch` it can be merged and
-/// saved, but takes no keys.
+/// `merge` needs the same kind, parameters, label and `by`, and a kind of name in common: 200 and
+/// "200" are different groups. Through `AnySketch` it can be merged and saved, but takes no keys.
 class Grouped final : public SketchOf<Grouped> {
  public:
   struct Options {
     /// What the groups are, such as "hour", in up to 255 bytes.
     std::string label = {};
     std::pmr::memory_resource* memory = system_memory();
+    /// The columns that name the groups, in up to 4,096 bytes. If it is empty, they may be any.
+    std::string by = {};
   };
 
   /// `model` gives the kind, size and seed of every group, but not its keys.
@@ -46,7 +48,7 @@ class Grouped final : public SketchOf<Grouped> {
   void add(const Keys& groups, const Keys& keys, Weights weights);
 
   /// A copy of one group's sketch, or nothing if it has had no key.
-  std::optional<AnySketch> get(const Key& group) const;
+  std::optional<AnySketch> get(const KeyRef& group) const;
 
   /// Calls `visit(group, sketch)` for each group: numbers by value, strings of digits by value, and
   /// then other strings by their bytes. The arguments are valid until it returns.
@@ -55,6 +57,11 @@ class Grouped final : public SketchOf<Grouped> {
   /// An empty sketch like those of the groups.
   const AnySketch& model() const noexcept { return model_; }
   const std::string& label() const noexcept { return label_; }
+  const std::string& by() const noexcept { return by_; }
+  /// Says that the groups are those of other columns, so that they merge with those.
+  void set_by(std::string columns);
+  /// Whether its groups are named by numbers, by strings or by both.
+  KeyKinds name_kinds() const noexcept;
   std::size_t group_count() const noexcept;
   /// Takes time in proportion to the number of groups.
   std::size_t size_bytes() const noexcept override;
@@ -76,9 +83,12 @@ class Grouped final : public SketchOf<Grouped> {
 
   void add_rows(const Keys& groups, const Keys& keys, const std::uint64_t* weights);
 
+  void require_same_groups(const Grouped& other) const;
+
   AnySketch model_;
   std::unique_ptr<detail::Groups> groups_;
   std::string label_;
+  std::string by_;
   std::uint64_t total_ = 0;
 };
 

@@ -33,12 +33,12 @@ class Hasher {
   explicit Hasher(std::uint64_t seed = default_seed, Backend backend = {}) noexcept
       : salts_(seed), backend_(backend) {}
 
-  [[gnu::always_inline]] Hash hash(const Key& key) const noexcept {
+  [[gnu::always_inline]] Hash hash(const KeyRef& key) const noexcept {
     return {key.is_number() ? kernels::hash_number(key.number(), salts_)
                             : kernels::hash_bytes(key.text(), salts_.seed)};
   }
 
-  [[gnu::always_inline]] HashedKey prepare(const Key& key) const noexcept {
+  [[gnu::always_inline]] HashedKey prepare(const KeyRef& key) const noexcept {
     return {hash(key), seed(), key.kind()};
   }
 

@@ -4,10 +4,12 @@
 #include <bit>
 #include <cstddef>
 #include <cstdint>
+#include <memory>
 #include <ranges>
 #include <span>
 #include <string>
 #include <string_view>
+#include <utility>
 
 #include "sketchline/kernels/hash.h"
 #include "sketchline/key.h"
@@ -18,7 +20,7 @@ namespace detail {
 
 template <class T>
 concept KeyElement =
-    (Numeric<T> && !Byte<T>) || OneOf<T, std::string_view, std::string, const char*, Key>;
+    (Numeric<T> && !Byte<T>) || OneOf<T, std::string_view, std::string, const char*, Key, KeyRef>;
 
 template <class R>
 concept KeyArray = Array<R> && KeyElement<std::ranges::range_value_t<R>>;
@@ -74,42 +76,65 @@ struct KeyColumn {
 
 }  // namespace detail
 
-/// A view: it owns nothing, and is valid as long as the memory that it was made from.
+/// A view, valid as long as the memory that it was made from. A temporary container has no such
+/// memory, so it is moved into the `Keys` and its copies, for one small allocation.
 class Keys {
  public:
-  /// No keys.
-  Keys() = default;
+  /// No keys. The default constructor would have GCC clear them with a slow string instruction.
+  Keys() noexcept : Keys(detail::KeyColumn{}) {}
 
   /// A vector, array or span of numbers, `std::string`, `std::string_view`, C strings or `Key`.
-  /// A range of bytes could be one key or many, so it needs `Key::bytes` or `Keys::numbers`.
+  /// A null C string is a null row. A range of bytes could be one key or many, so it needs
+  /// `Key::bytes` or `Keys::numbers`.
   template <detail::KeyArray R>
-  Keys(const R& keys) noexcept : Keys(of(keys)) {}
+  Keys(R&& keys) : column_(of(hold(std::forward<R>(keys)))) {
+    if constexpr (std::same_as<std::ranges::range_value_t<R>, const char*>) mark_null_pointers();
+  }
 
   /// Each element is a number, even if it is a byte.
   template <detail::NumberArray R>
-  static Keys numbers(const R& values) noexcept {
-    return of(values);
+  static Keys numbers(R&& values) {
+    Keys keys;
+    keys.column_ = of(keys.hold(std::forward<R>(values)));
+    return keys;
   }
 
   /// Byte strings of `width` bytes each, back to back. Throws if bytes are left over.
-  template <detail::ByteArray R>
-  static Keys fixed_width(const R& bytes, std::size_t width) {
-    return of_fixed_width(detail::chars_of(bytes), width);
+  template <detail::Bytes R>
+  static Keys fixed_width(R&& bytes, std::size_t width) {
+    Keys keys;
+    keys.divide(detail::chars_of(keys.hold(std::forward<R>(bytes))), width);
+    return keys;
   }
+  template <detail::ByteArray R>
+  static void fixed_width(R&&, std::size_t) = delete;  // Pass a std::string_view of the bytes.
 
   /// Byte strings as Arrow holds them: key `i` runs from `offsets[i]` to `offsets[i + 1]`.
   /// Offsets have 32 or 64 bits. Throws if they decrease or leave `bytes`.
   template <detail::OffsetArray Offsets, detail::ByteArray R>
-  static Keys from_offsets(const Offsets& offsets, const R& bytes) {
-    return of_offsets(of(offsets).column_, detail::chars_of(bytes));
+  static Keys from_offsets(Offsets&& offsets, R&& bytes) {
+    Keys keys = numbers(std::forward<Offsets>(offsets));
+    keys.column_ = of_offsets(keys.column_, detail::chars_of(keys.hold(std::forward<R>(bytes))));
+    return keys;
   }
 
   /// Hashes from any other hash function. They may be weak, so they are mixed again.
   static Keys caller_hashes(std::span<const std::uint64_t> hashes) noexcept;
+  template <detail::Temporary R>
+  static Keys caller_hashes(R&& hashes) {
+    Keys keys;
+    keys.column_ = caller_hashes(keys.own(std::forward<R>(hashes))).column_;
+    return keys;
+  }
 
   /// The same keys, with row `i` null where bit `bit_offset + i` of `bitmap` is 0. Bits count from
   /// the lowest of each byte. Null rows are not added, and get the answer 0.
   Keys with_validity(std::span<const std::uint8_t> bitmap, std::size_t bit_offset = 0) const;
+  template <detail::Temporary R>
+  Keys with_validity(R&& bitmap, std::size_t bit_offset = 0) const {
+    Keys keys = *this;
+    return keys.with_validity(keys.own(std::forward<R>(bitmap)), bit_offset);
+  }
 
   /// Up to `count` rows from row `first` on.
   Keys slice(std::size_t first, std::size_t count) const noexcept;
@@ -131,6 +156,20 @@ class Keys {
   /// For the library's own use.
   explicit Keys(const detail::KeyColumn& column) noexcept : column_(column) {}
   const detail::KeyColumn& column() const noexcept { return column_; }
+  /// Another view of the same memory.
+  Keys with(const detail::KeyColumn& column) const noexcept {
+    Keys keys(column);
+    keys.owned_ = owned_;
+    return keys;
+  }
+  /// Keeps a value alive for as long as this or a copy is.
+  template <class T>
+  const auto& own(T&& value) {
+    using Chain = std::pair<std::remove_cvref_t<T>, std::shared_ptr<const void>>;
+    const auto chain = std::make_shared<const Chain>(std::forward<T>(value), owned_);
+    owned_ = chain;
+    return chain->first;
+  }
   /// Makes a copy of `whole` show just the rows from `first` on that have these hashes.
   void show(const Keys& whole, std::size_t first, std::span<const std::uint64_t> hashes,
             std::uint64_t seed) noexcept {
@@ -144,8 +183,17 @@ class Keys {
  private:
   using Layout = detail::KeyColumn::Layout;
 
+  template <class R>
+  const auto& hold(R&& range) {
+    if constexpr (detail::Temporary<R>) {
+      return own(std::forward<R>(range));
+    } else {
+      return range;
+    }
+  }
+
   template <class R, class T = std::ranges::range_value_t<R>>
-  static Keys of(const R& range) noexcept {
+  static detail::KeyColumn of(const R& range) noexcept {
     detail::KeyColumn column{.rows = std::ranges::data(range),
                              .size = std::ranges::size(range),
                              .stride = sizeof(T),
@@ -154,14 +202,18 @@ class Keys {
     if constexpr (std::same_as<T, std::string_view>) column.layout = Layout::string_views;
     if constexpr (std::same_as<T, std::string>) column.layout = Layout::strings;
     if constexpr (std::same_as<T, const char*>) column.layout = Layout::c_strings;
-    if constexpr (std::same_as<T, Key>) column.layout = Layout::mixed;
-    return Keys(column);
+    if constexpr (std::derived_from<T, KeyRef>) column.layout = Layout::mixed;
+    return column;
   }
 
-  static Keys of_fixed_width(std::string_view bytes, std::size_t width);
-  static Keys of_offsets(detail::KeyColumn offsets, std::string_view bytes);
+  void divide(std::string_view bytes, std::size_t width);
+  static detail::KeyColumn of_offsets(detail::KeyColumn offsets, std::string_view bytes);
   KeyKinds scan_kinds() const noexcept;
+  template <class IsKept>
+  void keep_rows(IsKept is_kept);
+  void mark_null_pointers();
 
+  std::shared_ptr<const void> owned_;
   detail::KeyColumn column_;
 };
 

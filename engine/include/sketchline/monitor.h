@@ -53,8 +53,10 @@ class Monitor {
   Monitor(AnySketch sketch, const Options& options);
 
   /// As in `AnySketch`. If an add throws, the subset may miss some keys that the sketch took.
-  void add(const Key& key) { add_key(key, 1); }
-  void add(const Key& key, Weight weight);
+  void add(const KeyRef& key) { add_key(key, 1); }
+  void add(const KeyRef& key, Weight weight);
+  template <detail::CString P, std::integral N>
+  void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void add(const Keys& keys) { add_rows(keys, nullptr); }
   void add(const Keys& keys, Weights weights);
   void remove(const Keys& keys, std::span<std::uint8_t> removed);
@@ -76,7 +78,7 @@ class Monitor {
     bool used;
   };
 
-  void add_key(const Key& key, std::uint64_t weight);
+  void add_key(const KeyRef& key, std::uint64_t weight);
   void add_rows(const Keys& keys, const std::uint64_t* weights);
   /// Calls `apply(first, piece)` for each hashed piece of the keys, and then `note(row, count)` for
   /// its rows in the subset.

@@ -11,8 +11,11 @@
 
 namespace sketchline {
 
+/// The cores that this process may run on, within the CPU quota of its container.
+std::size_t usable_cores();
+
 struct ParallelOptions {
-  /// At most 1024. 0 means one for each core that the process may use.
+  /// At most 1024. 0 means `usable_cores()`.
   std::size_t threads = 0;
   /// The most memory for per-thread copies. Threads share a Bloom or Count-Min table whose
   /// copies do not fit; for other kinds, fewer threads are used.

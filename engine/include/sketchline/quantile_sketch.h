@@ -10,12 +10,24 @@ namespace sketchline {
 
 namespace detail {
 
+/// Whether several integers of 64 bits round to this double.
+constexpr bool may_be_rounded(double value) {
+  return (value >= 0x1p53 && value <= 0x1p64) || (value <= -0x1p53 && value >= -0x1p63);
+}
+
 /// The exact facts about a stream of values.
 struct Tally {
   std::uint64_t count = 0;
   std::uint64_t nans = 0;
   double least = std::numeric_limits<double>::infinity();
   double most = -std::numeric_limits<double>::infinity();
+
+  /// Whether an integer that was counted as this double may lie outside the extremes.
+  bool may_miss(double nearest) const {
+    return (nearest <= least || nearest >= most) && may_be_rounded(nearest);
+  }
+  /// Moves them outwards, if it does.
+  void cover(kernels::Number integer);
 };
 
 }  // namespace detail
@@ -30,16 +42,22 @@ class QuantileSketch : public SketchOf<Self> {
  public:
   template <Numeric T>
   void add(T value, Weight weight = 1) {
-    add_one(static_cast<double>(value), weight.value());
+    const auto nearest = static_cast<double>(value);
+    add_one(nearest, weight.value());
+    if constexpr (std::integral<T> && sizeof(T) == 8) {
+      if (tally_.may_miss(nearest) && weight.value() != 0) [[unlikely]]
+        tally_.cover(kernels::Number::of(value));
+    }
   }
   /// Null rows and their weights are skipped.
   void add(const Keys& values) { add_batch(values, nullptr); }
   void add(const Keys& values, Weights weights);
 
-  /// The number of values, or the sum of their weights. These four are exact.
+  /// The number of values, or the sum of their weights. Both are exact.
   std::uint64_t total() const noexcept { return tally_.count; }
   std::uint64_t nan_count() const noexcept { return tally_.nans; }
-  /// These throw if there are no values, as `quantile` and `rank` do.
+  /// Exact, but for an integer that no double holds, which is rounded outwards. These throw if
+  /// there are no values, as `quantile` and `rank` do.
   double min() const;
   double max() const;
 
@@ -59,6 +77,9 @@ class QuantileSketch : public SketchOf<Self> {
 
  private:
   void add_one(double value, std::uint64_t weight);
+  void add_key(const KeyRef& key, std::uint64_t weight) final;
+  /// Adds the chunk of rows from `first` on. Returns extremes that hold them, or the tally's.
+  kernels::Extremes add_chunk(const Keys& values, std::size_t first, const std::uint64_t* weights);
   /// `known` are the extremes of all the values, or null.
   void feed(kernels::Values values, const std::uint64_t* weights, const kernels::Extremes* known);
   void add_batch(const Keys& values, const std::uint64_t* weights) final;

@@ -40,15 +40,18 @@ class RateLimiter final : public SketchOf<RateLimiter> {
   ~RateLimiter() override = default;
 
   /// Admits the request if its cost fits in what the key has left.
-  [[nodiscard]] bool allow(Time time, const Key& key, Weight cost = 1);
+  [[nodiscard]] bool allow(Time time, const KeyRef& key, Weight cost = 1);
+  template <detail::CString P, std::integral N>
+  void allow(Time, const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   /// Decides in order, and writes 1 for each request that is admitted. Null keys give 0.
   void allow(Time time, const Keys& keys, std::span<std::uint8_t> admitted);
   void allow(Time time, const Keys& keys, Weights costs, std::span<std::uint8_t> admitted);
 
   void advance_to(Time time) { window_.advance_to(time); }
+  void reset_clock(Time time) { window_.reset_clock(time); }
 
   /// What the key could be admitted now.
-  std::uint64_t remaining(const Key& key) const;
+  std::uint64_t remaining(const KeyRef& key) const;
 
   /// The bound on other keys' share of a key's count, at the present traffic.
   double error_bound() const;
@@ -65,7 +68,7 @@ class RateLimiter final : public SketchOf<RateLimiter> {
 
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
-  void add_key(const Key& key, std::uint64_t weight) override { allow_now(key, weight); }
+  void add_key(const KeyRef& key, std::uint64_t weight) override { allow_now(key, weight); }
   void merge_state(const Sketch& same_kind) override;
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
@@ -73,12 +76,12 @@ class RateLimiter final : public SketchOf<RateLimiter> {
   Health examine(double confidence) const override { return window_.examine(confidence); }
   detail::Sharing sharing() const noexcept override;
   std::uint64_t total_weight() const override { return window_.get().total(); }
-  std::uint64_t answer_key(const Key& key) const override { return window_.answer_key(key); }
+  std::uint64_t answer_key(const KeyRef& key) const override { return window_.answer_key(key); }
   void answer(const Keys& keys, std::span<std::uint64_t> answers) const override {
     window_.answer(keys, answers);
   }
 
-  bool allow_now(const Key& key, std::uint64_t cost);
+  bool allow_now(const KeyRef& key, std::uint64_t cost);
   /// `admitted` may be null.
   void decide(const Keys& keys, const std::uint64_t* costs, std::uint8_t* admitted);
 

@@ -14,7 +14,7 @@ namespace sketchline {
 ///
 /// The seed and the stream decide the sample. A batch costs time only for the rows that enter it.
 /// `merge` gives a fair sample of both streams, whatever their lengths and seeds, and leaves the
-/// lower capacity. With one seed, rows that both streams begin with tend to be drawn together.
+/// lower capacity.
 class Reservoir final : public SketchOf<Reservoir> {
  public:
   struct Options {
@@ -36,7 +36,9 @@ class Reservoir final : public SketchOf<Reservoir> {
   /// Null rows and rows of weight 0 are never drawn. Throws, and changes nothing, if the total
   /// would pass 2^64 - 1. If there is no memory to grow, the rows before that point are in the
   /// stream.
-  void add(const Key& key, Weight weight = 1);
+  void add(const KeyRef& key, Weight weight = 1);
+  template <detail::CString P, std::integral N>
+  void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void add(const Keys& keys) { add_batch(keys, nullptr); }
   void add(const Keys& keys, Weights weights);
 
@@ -77,9 +79,18 @@ class Reservoir final : public SketchOf<Reservoir> {
   std::uint64_t total_weight() const override { return total(); }
   std::vector<KeyValue> list_sample() const override { return sample(); }
 
+  void begin_part(std::uint64_t number) noexcept override;
+
+  /// The weight of the rows that were not drawn.
+  std::uint64_t dropped_weight() const noexcept;
+  void replay(const Reservoir& whole);
+  void redraw_with(const Reservoir& other);
+  /// The rows of a side of a merge in a new order of drawing, as a heap with the first on top.
+  std::vector<Row> reshuffled(const Reservoir& side, std::uint64_t salt, bool is_second) const;
+
   /// Counts the weight and returns true, unless the skip ends within it.
   bool pass_over(std::uint64_t weight) noexcept;
-  void offer(const Key& key, std::uint64_t weight);
+  void offer(const KeyRef& key, std::uint64_t weight);
   void draw_skip() noexcept;
   void free_dropped_keys() noexcept;
   std::vector<Row> in_stream_order() const;

@@ -36,13 +36,13 @@ class ScalableBloom final : public FilterOf<ScalableBloom> {
   ~ScalableBloom() override = default;
 
   /// If there is no memory to grow, these throw, and the keys before that point stay.
-  void add(const Key& key) { add_if_new(key); }
+  void add(const KeyRef& key) { add_if_new(key); }
   void add(const Keys& keys) { add_batch(keys, nullptr); }
 
   /// As for `BloomFilter`.
-  bool add_if_new(const Key& key);
+  bool add_if_new(const KeyRef& key);
   void add_if_new(const Keys& keys, std::span<std::uint8_t> is_new);
-  bool contains(const Key& key) const noexcept { return contains_hash(hash_of(key)); }
+  bool contains(const KeyRef& key) const noexcept { return contains_hash(hash_of(key)); }
   using FilterOf::contains;
 
   void merge(const ScalableBloom&) = delete;

@@ -90,7 +90,9 @@ class Sketch {
   /// Writes the same to `bytes` if they have room, and returns how many it needs.
   std::size_t write(std::span<std::byte> bytes) const;
 
-  /// Replaces the file atomically: after a crash it holds the old bytes or the new ones.
+  /// Replaces the file atomically: after a crash it holds the old bytes or the new ones. It keeps
+  /// the owner and permissions, and refuses a file that is write-protected or holds anything but a
+  /// sketch. A name such as /dev/stdout is written as a stream.
   void save(const std::filesystem::path& path) const;
 
  protected:
@@ -100,7 +102,7 @@ class Sketch {
   Sketch& operator=(const Sketch&) = default;
   Sketch& operator=(Sketch&&) = default;
 
-  [[gnu::always_inline]] std::uint64_t hash_of(const Key& key) const noexcept {
+  [[gnu::always_inline]] std::uint64_t hash_of(const KeyRef& key) const noexcept {
     return hasher_.hash(key).bits;
   }
   void record(KeyKinds kinds) noexcept { key_kinds_ |= kinds; }
@@ -146,21 +148,24 @@ class Sketch {
   virtual std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const = 0;
   /// Null `weights` means 1 for every key. A kind without weights ignores them.
   virtual void add_batch(const Keys& keys, const std::uint64_t* weights) = 0;
-  virtual void add_key(const Key& key, std::uint64_t weight) = 0;
+  virtual void add_key(const KeyRef& key, std::uint64_t weight) = 0;
   virtual void merge_state(const Sketch& same_kind) = 0;
   virtual void clear_state() noexcept = 0;
   virtual void encode(detail::Encoder& out) const = 0;
   virtual std::vector<Property> properties() const = 0;
   virtual detail::Sharing sharing() const noexcept = 0;
 
+  /// Tells an empty sketch which part of a stream it will get, so that parts draw differently.
+  virtual void begin_part(std::uint64_t /*number*/) noexcept {}
   /// A filter gives this, and every form of lookup follows from it.
   virtual void find(kernels::Hashes hashes, std::uint8_t* found) const;
   virtual void fetch(kernels::Hashes /*hashes*/) const noexcept {}
   virtual void remove_batch(const Keys& keys, std::span<std::uint8_t> removed) = 0;
   virtual void set_time(std::uint64_t time) = 0;
+  virtual void reset_time(std::uint64_t time) = 0;
   virtual void allow_batch(std::uint64_t time, const Keys& keys, const std::uint64_t* costs,
                            std::span<std::uint8_t> admitted) = 0;
-  virtual std::uint64_t answer_key(const Key& key) const = 0;
+  virtual std::uint64_t answer_key(const KeyRef& key) const = 0;
   virtual void answer(const Keys& keys, std::span<std::uint64_t> answers) const;
   virtual Bounds distinct(double confidence) const;
   virtual TopKeys list_top(std::size_t count) const;
@@ -183,6 +188,9 @@ class Sketch {
   Hasher hasher_;
   KeyKinds key_kinds_;
 };
+
+/// Throws what `save` would for this path, so that a long job can fail before it starts.
+void require_savable(const std::filesystem::path& path);
 
 namespace detail {
 
@@ -216,7 +224,7 @@ class SketchOf : public Sketch {
   using Sketch::Sketch;
 
  private:
-  void add_key(const Key& key, std::uint64_t weight) override {
+  void add_key(const KeyRef& key, std::uint64_t weight) override {
     Self& self = static_cast<Self&>(*this);
     if constexpr (requires { self.add(key, Weight(weight)); }) {
       self.add(key, weight);
@@ -225,14 +233,11 @@ class SketchOf : public Sketch {
                          }) {
       self.add(key);
     } else {
-      if constexpr (requires { self.add(0.5, Weight(weight)); }) {
-        if (key.is_number()) return self.add(key.number().as_double(), weight);
-      }
       this->add_batch(std::span(&key, 1), &weight);
     }
   }
 
-  std::uint64_t answer_key(const Key& key) const override {
+  std::uint64_t answer_key(const KeyRef& key) const override {
     const Self& self = static_cast<const Self&>(*this);
     if constexpr (requires { self.contains(key); }) {
       return self.contains(key) ? 1 : 0;
@@ -254,6 +259,12 @@ class SketchOf : public Sketch {
   void set_time(std::uint64_t time) final {
     Self& self = static_cast<Self&>(*this);
     if constexpr (requires { self.advance_to(time); }) return self.advance_to(time);
+    refuse("keep time");
+  }
+
+  void reset_time(std::uint64_t time) final {
+    Self& self = static_cast<Self&>(*this);
+    if constexpr (requires { self.reset_clock(time); }) return self.reset_clock(time);
     refuse("keep time");
   }
 

@@ -24,7 +24,7 @@ typedef enum sketchline_status {
   SKETCHLINE_OVERFLOW = 5,       /* The total weight would pass 2^64 - 1. */
   SKETCHLINE_OUT_OF_MEMORY = 6,
   SKETCHLINE_FULL = 7,      /* A filter has no room for a key. */
-  SKETCHLINE_TIME_JUMP = 8, /* A time is too far ahead of a window's clock. */
+  SKETCHLINE_TIME_JUMP = 8, /* A window's clock is wrong, or a time is past `max_jump`. */
   SKETCHLINE_DAMAGED = 9,   /* Bytes that are not a whole, valid sketch. */
   SKETCHLINE_IO = 10,
   SKETCHLINE_INTERNAL = 11 /* A fault of the library, or an exception from a callback. */
@@ -92,7 +92,7 @@ void sketchline_free(const sketchline_sketch* sketch);
  * NULL `bytes` it only sets the size. */
 sketchline_status sketchline_to_bytes(const sketchline_sketch* sketch, void* bytes, size_t capacity,
                                       size_t* size, sketchline_error* error);
-/* Replaces the file atomically. */
+/* Replaces the file atomically, unless it is write-protected or holds anything but a sketch. */
 sketchline_status sketchline_save(const sketchline_sketch* sketch, const char* path,
                                   sketchline_error* error);
 
@@ -195,6 +195,9 @@ sketchline_status sketchline_remove(sketchline_sketch* sketch, const sketchline_
 /* For "window" and "rate-limiter": keys that are added arrive at the clock. */
 sketchline_status sketchline_advance_to(sketchline_sketch* sketch, uint64_t time,
                                         sketchline_error* error);
+/* The same, even back. Every key that it holds counts as arriving at that time. */
+sketchline_status sketchline_reset_clock(sketchline_sketch* sketch, uint64_t time,
+                                         sketchline_error* error);
 /* For "rate-limiter". `costs` may be NULL. */
 sketchline_status sketchline_allow(sketchline_sketch* sketch, uint64_t time,
                                    const sketchline_keys* keys, const uint64_t* costs,
@@ -234,7 +237,16 @@ typedef struct sketchline_health {
 sketchline_status sketchline_get_health(const sketchline_sketch* sketch, sketchline_health* health,
                                         sketchline_error* error);
 
-/* These two need a handle that is not NULL. */
+typedef struct sketchline_traits {
+  int is_filter;
+  int has_quantiles;
+  /* The kinds of key that it has held. */
+  int holds_numbers;
+  int holds_bytes;
+} sketchline_traits;
+
+/* These three need a handle that is not NULL. */
+sketchline_traits sketchline_get_traits(const sketchline_sketch* sketch);
 const char* sketchline_kind(const sketchline_sketch* sketch);
 size_t sketchline_size_bytes(const sketchline_sketch* sketch);
 

@@ -1,9 +1,11 @@
 // Finding the keys in logs and tables.
 #pragma once
 
+#include <concepts>
 #include <cstddef>
 #include <cstdint>
 #include <memory>
+#include <string>
 #include <string_view>
 
 #include "sketchline/backend.h"
@@ -48,6 +50,8 @@ class Splitter {
   /// `text` must start a record, have under 2 GB and outlive the results. Bytes after its last
   /// terminator are ignored.
   void split(std::string_view text, Dialect dialect);
+  template <std::same_as<std::string> Text>
+  void split(Text&&, Dialect) = delete;  // Keep the text in a variable first.
 
   std::size_t size() const noexcept { return counts_.records; }
   SplitRecord operator[](std::size_t index) const noexcept {

@@ -39,7 +39,9 @@ class TopK final : public SketchOf<TopK> {
 
   /// Null keys and their weights are skipped. Throws, and changes nothing, if the total would pass
   /// 2^64 - 1. If there is no memory to grow, the keys before that point are counted.
-  void add(const Key& key, Weight weight = 1);
+  void add(const KeyRef& key, Weight weight = 1);
+  template <detail::CString P, std::integral N>
+  void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void add(const Keys& keys) { add_batch(keys, nullptr); }
   void add(const Keys& keys, Weights weights);
 
@@ -53,11 +55,11 @@ class TopK final : public SketchOf<TopK> {
   TopKeys above(double share, Avoid avoid = Avoid::false_negatives) const;
 
   /// The count of any key, never too low: the upper of its `bounds`.
-  std::uint64_t estimate(const Key& key) const noexcept { return bounds(key).upper; }
+  std::uint64_t estimate(const KeyRef& key) const noexcept { return bounds(key).upper; }
   void estimate(const Keys& keys, std::span<std::uint64_t> counts) const { answer(keys, counts); }
 
   /// The count of any key, kept or not.
-  CountBounds bounds(const Key& key) const noexcept;
+  CountBounds bounds(const KeyRef& key) const noexcept;
 
   /// The widest that any key's bounds are.
   std::uint64_t error_bound() const noexcept { return table_.floor(); }

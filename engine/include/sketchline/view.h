@@ -42,6 +42,9 @@ class View {
   explicit View(std::span<const std::byte> bytes, const ViewOptions& options = {})
       : borrowed_(detail::borrow(bytes, expected(), options)) {}
 
+  template <detail::Temporary Bytes>
+  explicit View(Bytes&&, const ViewOptions& = {}) = delete;  // Keep the bytes in a variable first.
+
   /// Maps the file. `save` may replace it meanwhile, but nothing may write to it or shorten it.
   static View map(const std::filesystem::path& path, const ViewOptions& options = {}) {
     return View(detail::map(path, expected(), options));

@@ -45,7 +45,7 @@ void count_in_parts(const Oracle& oracle, std::uint64_t depth, std::vector<std::
   }
   std::vector<Recording> parts(static_cast<std::size_t>(std::min(4 * oracle.scale(), 16.0)));
   const Hasher hasher(kernels::mix(depth + 1));
-  for_each_row(oracle, [&](std::uint32_t group, const Key& key, std::uint64_t /*weight*/) {
+  for_each_row(oracle, [&](std::uint32_t group, const KeyRef& key, std::uint64_t /*weight*/) {
     const std::array number{number_of(group)};
     parts[kernels::mix(hasher.hash(key).bits + group) % parts.size()].add(
         {.keys = std::span(&key, 1), .groups = number});
@@ -55,7 +55,7 @@ void count_in_parts(const Oracle& oracle, std::uint64_t depth, std::vector<std::
   }
 }
 
-double value_of(const Key& key) {
+double value_of(const KeyRef& key) {
   if (!key.is_number())
     detail::fail(ErrorCode::invalid_argument, "quantiles need numbers, not text");
   return key.number().as_double();
@@ -76,7 +76,7 @@ void refine(const Oracle& oracle, std::span<const double> quantiles, std::vector
     runs[group].push_back({INFINITY, 0});
   }
   const auto for_each_value = [&](auto visit) {
-    for_each_row(oracle, [&](std::uint32_t group, const Key& key, std::uint64_t weight) {
+    for_each_row(oracle, [&](std::uint32_t group, const KeyRef& key, std::uint64_t weight) {
       const double value = value_of(key);
       const auto run = std::partition_point(runs[group].begin(), runs[group].end(),
                                             [&](Step end) { return end.value < value; });

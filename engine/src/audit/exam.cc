@@ -266,7 +266,7 @@ void Exam::feed_stream(AnySketch& sketch) const {
 void Exam::for_each_part(const AnySketch& sketch,
                          const std::function<void(const AnySketch&, const Ids&)>& visit) const {
   if (!per_group_) return visit(sketch, whole_);
-  sketch.get_if<Grouped>()->for_each([&](const Key& name, const AnySketch& part) {
+  sketch.get_if<Grouped>()->for_each([&](const KeyRef& name, const AnySketch& part) {
     if (const auto group = oracle_.groups().find(name)) visit(part, groups_[*group]);
   });
 }

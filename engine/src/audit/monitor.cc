@@ -134,12 +134,12 @@ void Monitor::track(const Keys& keys, Apply apply, Note note) {
   }
 }
 
-void Monitor::add(const Key& key, Weight weight) {
+void Monitor::add(const KeyRef& key, Weight weight) {
   Access::require_weights(sketch_);
   add_key(key, weight.value());
 }
 
-void Monitor::add_key(const Key& key, std::uint64_t weight) {
+void Monitor::add_key(const KeyRef& key, std::uint64_t weight) {
   Access::add_key(*sketch_, key, weight);
   std::uint64_t* const count = count_of(sketch_->hasher().hash(key).bits);
   if (count != nullptr) *count += weight;
@@ -174,7 +174,7 @@ void Monitor::remove(const Keys& keys, std::span<std::uint8_t> removed) {
 
 void Monitor::query(const Keys& keys, std::span<std::uint64_t> answers) {
   if (!sketch_.abilities().membership) return sketch_.query(keys, answers);
-  detail::require_one_per_key("places for answers", answers.size(), keys.size());
+  detail::require_place_per_key("answers", answers.size(), keys.size());
   track(
       keys,
       [&](std::size_t first, const Keys& piece) {

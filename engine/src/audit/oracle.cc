@@ -7,13 +7,13 @@
 
 namespace sketchline::audit {
 
-std::uint32_t Tally::add(std::uint64_t hash, const Key& key, std::uint64_t weight) {
+std::uint32_t Tally::add(std::uint64_t hash, const KeyRef& key, std::uint64_t weight) {
   detail::KeyTable::Entry& entry = table_.entry(hash, key);
   entry.upper += weight;
   return static_cast<std::uint32_t>(&entry - table_.entries().data());
 }
 
-std::optional<std::uint32_t> Tally::find(const Key& key) const {
+std::optional<std::uint32_t> Tally::find(const KeyRef& key) const {
   const auto* const entry = table_.find(hasher().hash(key).bits, key);
   if (entry == nullptr) return {};
   return static_cast<std::uint32_t>(entry - table_.entries().data());

@@ -22,11 +22,11 @@ class Tally {
   /// The hash of every tally. Its seed is one that no sketch is likely to have.
   static Hasher hasher() { return Hasher(kernels::remix_multiplier); }
 
-  std::uint32_t add(std::uint64_t hash, const Key& key, std::uint64_t weight);
-  std::uint32_t add(const Key& key, std::uint64_t weight) {
+  std::uint32_t add(std::uint64_t hash, const KeyRef& key, std::uint64_t weight);
+  std::uint32_t add(const KeyRef& key, std::uint64_t weight) {
     return add(hasher().hash(key).bits, key, weight);
   }
-  std::optional<std::uint32_t> find(const Key& key) const;
+  std::optional<std::uint32_t> find(const KeyRef& key) const;
 
   Key key(std::size_t id) const { return table_.key(table_.entries()[id]); }
   std::uint64_t count(std::size_t id) const { return table_.entries()[id].upper; }

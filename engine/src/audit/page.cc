@@ -8,7 +8,7 @@
 #include "audit/wording.h"
 #include "core/fail.h"
 #include "core/words.h"
-#include "format/files.h"
+#include "format/saving.h"
 
 namespace sketchline {
 namespace {
@@ -295,7 +295,10 @@ std::string to_html(const Audit& audit, std::string_view subject) {
 }
 
 void save_html(const Audit& audit, std::string_view subject, const std::filesystem::path& path) {
-  detail::save_text(path, to_html(audit, subject));
+  const auto is_page = [](std::span<const std::byte> old) {
+    return detail::chars_of(old).starts_with(head.substr(0, head.find('\n')));
+  };
+  detail::save_text(path, {"report", is_page}, to_html(audit, subject));
 }
 
 }  // namespace sketchline

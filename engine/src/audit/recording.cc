@@ -92,7 +92,7 @@ struct Column {
   std::size_t size() const { return words.size() - 1; }
   std::size_t size_bytes() const { return 8 * words.size() + forms.size() + texts.size(); }
 
-  void put(const Key& key) {
+  void put(const KeyRef& key) {
     const auto form = key.is_number() ? static_cast<std::uint8_t>(key.number().domain) : text_form;
     if (forms.size() != 1 || forms[0] != form) {
       forms.resize(size(), forms.empty() ? form : forms[0]);

@@ -15,6 +15,15 @@ constexpr double most_bytes = 1 << 30;
 /// The search ends when a size that fails and one that passes are this close.
 constexpr double close_enough = 1.05;
 
+/// The target, if it is on a scale that the kind promises whatever the data. Other data can then
+/// come up to the promise, so a size that does better on this data was only lucky.
+std::optional<double> needed_promise(const Audit& audit) {
+  using enum Guarantee::Measure;
+  const Guarantee::Measure measure = audit.plan.guarantee.measure;
+  if (measure == value) return audit.options.target.relative_error;
+  return measure == false_positives ? audit.options.target.fpr : std::nullopt;
+}
+
 class Sweep {
  public:
   Sweep(const Audit& audit, const PlanOptions& stream,
@@ -30,7 +39,7 @@ class Sweep {
       return;
     }
     Errors errors = audit.errors;
-    errors.meets_target = audit.meets_target();
+    errors.meets_target = audit.meets_target() && promises_enough(audit.plan);
     tried_[audit.plan.bytes] = {audit.plan.arguments, audit.bytes, errors};
   }
 
@@ -74,6 +83,10 @@ class Sweep {
 
   static bool passes(const Audit::Size& size) { return size.errors.meets_target; }
 
+  bool promises_enough(const Plan& plan) const {
+    return plan.guarantee.error <= needed_promise(audit_).value_or(plan.guarantee.error);
+  }
+
   /// A smaller size that passes below one that fails was only lucky.
   Tried::const_iterator first_of_passing() const {
     return std::find_if(tried_.rbegin(), tried_.rend(),
@@ -95,7 +108,8 @@ class Sweep {
   }
 
   bool try_out(const Plan& plan) {
-    if (!tried_.contains(plan.bytes)) tried_[plan.bytes] = try_plan_(plan);
+    if (!tried_.contains(plan.bytes))
+      (tried_[plan.bytes] = try_plan_(plan)).errors.meets_target &= promises_enough(plan);
     return passes(tried_[plan.bytes]);
   }
 

@@ -47,7 +47,7 @@ void BloomFilter::add_batch(const Keys& keys, const std::uint64_t* /*weights*/) 
   });
 }
 
-bool BloomFilter::add_if_new(const Key& key) noexcept {
+bool BloomFilter::add_if_new(const KeyRef& key) noexcept {
   record(key.kind());
   const std::uint64_t hash = hash_of(key);
   const bool is_new = !ops_->contains_one(shape_, words(), hash);
@@ -56,7 +56,7 @@ bool BloomFilter::add_if_new(const Key& key) noexcept {
 }
 
 void BloomFilter::add_if_new(const Keys& keys, std::span<std::uint8_t> is_new) {
-  detail::require_one_per_key("places for answers", is_new.size(), keys.size());
+  detail::require_place_per_key("answers", is_new.size(), keys.size());
   admit(keys);
   detail::change_each(
       keys, hasher(), size_bytes(), is_new,

@@ -179,7 +179,7 @@ void ScalableBloom::add_hashes(Hashes hashes, std::uint8_t* is_new) {
   }
 }
 
-bool ScalableBloom::add_if_new(const Key& key) {
+bool ScalableBloom::add_if_new(const KeyRef& key) {
   const std::uint64_t hash = hash_of(key);
   const bool is_new = !contains_hash(hash);
   if (is_new && room_ == 0) grow();
@@ -193,7 +193,7 @@ bool ScalableBloom::add_if_new(const Key& key) {
 }
 
 void ScalableBloom::add_if_new(const Keys& keys, std::span<std::uint8_t> is_new) {
-  detail::require_one_per_key("places for answers", is_new.size(), keys.size());
+  detail::require_place_per_key("answers", is_new.size(), keys.size());
   admit(keys);
   detail::change_each(keys, hasher(), SIZE_MAX, is_new,
                       [this](Hashes hashes, std::uint8_t* out) { add_hashes(hashes, out); });

@@ -54,6 +54,12 @@ sketchline_status sketchline_total(const sketchline_sketch* sketch, uint64_t* to
                  [&] { *required(total, "the place for the total") = readable(sketch).total(); });
 }
 
+sketchline_traits sketchline_get_traits(const sketchline_sketch* sketch) {
+  const Abilities can = sketch->sketch->abilities();
+  const KeyKinds held = (*sketch->sketch)->key_kinds();
+  return {can.membership, can.quantiles, held.numbers, held.strings};
+}
+
 const char* sketchline_kind(const sketchline_sketch* sketch) {
   return sketch->sketch->kind().name.data();
 }

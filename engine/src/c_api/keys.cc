@@ -96,7 +96,7 @@ Key key_of(const void* bytes, std::size_t size) {
   return Key::bytes(array_of(static_cast<const char*>(bytes), size, "the key"));
 }
 
-[[gnu::always_inline]] inline void query_one(const sketchline_sketch* sketch, const Key& key,
+[[gnu::always_inline]] inline void query_one(const sketchline_sketch* sketch, const KeyRef& key,
                                              std::uint64_t* answer) {
   *required(answer, "the place for the answer") = readable(sketch).query(key);
 }
@@ -209,6 +209,11 @@ sketchline_status sketchline_remove(sketchline_sketch* sketch, const sketchline_
 sketchline_status sketchline_advance_to(sketchline_sketch* sketch, uint64_t time,
                                         sketchline_error* error) {
   return guarded(error, [&] { writable(sketch).advance_to(time); });
+}
+
+sketchline_status sketchline_reset_clock(sketchline_sketch* sketch, uint64_t time,
+                                         sketchline_error* error) {
+  return guarded(error, [&] { writable(sketch).reset_clock(time); });
 }
 
 sketchline_status sketchline_allow(sketchline_sketch* sketch, uint64_t time,

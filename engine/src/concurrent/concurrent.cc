@@ -24,7 +24,7 @@ void copy_shared(const detail::Buffer& from, std::size_t first, std::span<T> to)
 ConcurrentBloomFilter::ConcurrentBloomFilter(BloomFilter filter) noexcept
     : filter_(std::move(filter)), kinds_(filter_.key_kinds()) {}
 
-void ConcurrentBloomFilter::add(const Key& key) noexcept {
+void ConcurrentBloomFilter::add(const KeyRef& key) noexcept {
   kinds_.record(key.kind());
   const std::uint64_t hash = filter_.hash_of(key);
   filter_.ops_->add_shared(filter_.shape_, filter_.words(), {&hash, 1});
@@ -39,7 +39,7 @@ void ConcurrentBloomFilter::add(const Keys& keys) {
                          });
 }
 
-bool ConcurrentBloomFilter::contains(const Key& key) const noexcept {
+bool ConcurrentBloomFilter::contains(const KeyRef& key) const noexcept {
   const std::uint64_t hash = filter_.hash_of(key);
   std::uint8_t found = 0;
   filter_.ops_->contains_shared(filter_.shape_, filter_.words(), {&hash, 1}, &found);
@@ -78,7 +78,7 @@ void ConcurrentCountMin::reserve(std::uint64_t weight) {
   } while (!total_.compare_exchange_weak(total, total + weight, std::memory_order_relaxed));
 }
 
-void ConcurrentCountMin::add(const Key& key, Weight weight) {
+void ConcurrentCountMin::add(const KeyRef& key, Weight weight) {
   const std::uint64_t amount = weight.value();
   const std::uint64_t hash = sketch_.hash_of(key);
   reserve(amount);
@@ -102,7 +102,7 @@ void ConcurrentCountMin::add_batch(const Keys& keys, const std::uint64_t* weight
                          });
 }
 
-std::uint64_t ConcurrentCountMin::estimate(const Key& key) const noexcept {
+std::uint64_t ConcurrentCountMin::estimate(const KeyRef& key) const noexcept {
   const std::uint64_t hash = sketch_.hash_of(key);
   std::uint64_t count = 0;
   sketch_.ops_->estimate_shared(sketch_.shape_, sketch_.table_.data<void>(), {&hash, 1}, &count);
@@ -131,7 +131,7 @@ ConcurrentHyperLogLog::ConcurrentHyperLogLog(HyperLogLog sketch)
     : sketch_(sketch.dense() ? std::move(sketch) : sketch.rebuilt(sketch.precision_, true, 0)),
       kinds_(sketch_.key_kinds()) {}
 
-void ConcurrentHyperLogLog::add(const Key& key) noexcept {
+void ConcurrentHyperLogLog::add(const KeyRef& key) noexcept {
   kinds_.record(key.kind());
   kernels::hll_raise_shared(sketch_.table_.data<std::uint8_t>(), sketch_.precision_,
                             sketch_.hash_of(key));

@@ -13,13 +13,13 @@ struct Access {
   static AnySketch empty_copy(const Sketch& sketch, std::pmr::memory_resource* memory) {
     return own(sketch.empty_copy(memory));
   }
-  static void add_key(Sketch& sketch, const Key& key, std::uint64_t weight) {
+  static void add_key(Sketch& sketch, const KeyRef& key, std::uint64_t weight) {
     sketch.add_key(key, weight);
   }
   static void add_batch(Sketch& sketch, const Keys& keys, const std::uint64_t* weights) {
     sketch.add_batch(keys, weights);
   }
-  static std::uint64_t answer_key(const Sketch& sketch, const Key& key) {
+  static std::uint64_t answer_key(const Sketch& sketch, const KeyRef& key) {
     return sketch.answer_key(key);
   }
   static void require_weights(const AnySketch& sketch) { sketch.require_weights(); }

@@ -47,4 +47,10 @@ inline void require_one_per_key(std::string_view what, std::size_t size, std::si
     fail(ErrorCode::invalid_argument, "there are ", rows, " keys but ", size, " ", what);
 }
 
+/// The same for an output, which may be longer. The rest of it is left as it is.
+inline void require_place_per_key(std::string_view what, std::size_t size, std::size_t rows) {
+  if (size < rows)
+    fail(ErrorCode::invalid_argument, "there are ", rows, " keys but ", size, " places for ", what);
+}
+
 }  // namespace sketchline::detail

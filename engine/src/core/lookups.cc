@@ -62,8 +62,7 @@ void Sketch::find_bits(const Keys& keys, std::span<std::uint8_t> bitmap) const {
 }
 
 std::size_t Sketch::find_rows(const Keys& keys, std::span<std::uint32_t> rows) const {
-  if (rows.size() < keys.size())
-    detail::require_one_per_key("places for rows", rows.size(), keys.size());
+  detail::require_place_per_key("rows", rows.size(), keys.size());
   detail::require_within("the number of keys", keys.size(), 0, std::uint64_t{1} << 32);
   std::uint32_t* end = rows.data();
   for_each_run(

@@ -1,6 +1,7 @@
 // The quantiles that turn a variance into bounds.
 #pragma once
 
+#include <cmath>
 #include <cstdint>
 
 #include "sketchline/bounds.h"
@@ -23,7 +24,10 @@ Bounds bound_poisson(double count, double confidence);
 /// The index of quantile `q` among `count` sorted values, of which there is at least one.
 inline std::uint64_t quantile_index(double q, std::uint64_t count) {
   const auto last = static_cast<double>(count - 1);
-  return q * last < last ? static_cast<std::uint64_t>(q * last) : count - 1;
+  // 0.29 x 100 falls just short of 29, though 29 / 100 is that very q.
+  const double nearest = std::round(q * last);
+  const double index = nearest / last == q ? nearest : q * last;
+  return index < last ? static_cast<std::uint64_t>(index) : count - 1;
 }
 
 }  // namespace sketchline::detail

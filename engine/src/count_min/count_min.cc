@@ -106,7 +106,7 @@ bool CountMin::add_up_to(std::uint64_t hash, std::uint64_t weight, std::uint64_t
 }
 
 // A key that is passed over has an estimate, and so a count, of at most the floor.
-void CountMin::note_hot(std::uint64_t hash, const Key& key, std::uint64_t count) {
+void CountMin::note_hot(std::uint64_t hash, const KeyRef& key, std::uint64_t count) {
   if (count <= hottest_->floor()) return;
   detail::KeyTable::Entry& entry = hottest_->entry(hash, key);
   entry.upper = count;
@@ -197,7 +197,7 @@ double CountMin::epsilon(std::optional<double> delta) const {
   return count_min::epsilon_of(shape_, delta.value_or(delta_));
 }
 
-CountBounds CountMin::bounds(const Key& key, double confidence) const {
+CountBounds CountMin::bounds(const KeyRef& key, double confidence) const {
   detail::require_probability("confidence", confidence);
   return bounds_of(hash_of(key), confidence);
 }

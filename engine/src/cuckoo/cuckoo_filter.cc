@@ -120,20 +120,20 @@ bool CuckooFilter::remove_hash(std::uint64_t hash) noexcept {
   return removed;
 }
 
-unsigned CuckooFilter::count(const Key& key) const noexcept {
+unsigned CuckooFilter::count(const KeyRef& key) const noexcept {
   const std::uint64_t hash = hash_of(key);
   return cuckoo::count(shape_, table_.data<void>(), shape_.first_bucket(hash),
                        shape_.fingerprint_of(hash));
 }
 
-bool CuckooFilter::add(const Key& key) noexcept {
+bool CuckooFilter::add(const KeyRef& key) noexcept {
   const bool added = add_hash(hash_of(key));
   if (added) record(key.kind());
   return added;
 }
 
 void CuckooFilter::add(const Keys& keys, std::span<std::uint8_t> added) {
-  detail::require_one_per_key("places for answers", added.size(), keys.size());
+  detail::require_place_per_key("answers", added.size(), keys.size());
   admit(keys);
   detail::change_each(
       keys, hasher(), size_bytes(), added, [this](Hashes hashes, std::uint8_t* out) {
@@ -151,7 +151,7 @@ void CuckooFilter::add_batch(const Keys& keys, const std::uint64_t* /*weights*/)
   });
 }
 
-void CuckooFilter::add_key(const Key& key, std::uint64_t /*weight*/) {
+void CuckooFilter::add_key(const KeyRef& key, std::uint64_t /*weight*/) {
   if (!add(key)) refuse_row(0);
 }
 

@@ -131,7 +131,7 @@ Plan DistinctCounter<Self>::plan_sketch(Arguments arguments, const PlanOptions& 
 template <class Self>
 std::unique_ptr<Sketch> DistinctCounter<Self>::empty_copy(std::pmr::memory_resource* memory) const {
   return std::make_unique<Self>(
-      typename Self::Options{precision_, this->seed(), dense_, memory, this->backend()});
+      typename Self::Options{precision_, this->seed(), starts_dense_, memory, this->backend()});
 }
 
 template <class Self>
@@ -185,11 +185,30 @@ template <class Self>
 std::size_t DistinctCounter<Self>::add_coupons(Hashes hashes) noexcept {
   const auto slots = table_.as<std::uint32_t>();
   if (slots.empty()) return 0;
-  const std::size_t room =
-      std::min(slots.size() / 4 * 3, sparse_limit<Self>(precision_)) - coupons_;
-  const auto [used, added] = this->backend()->hll.add_sparse(slots, room, hashes);
+  const auto [used, added] = this->backend()->hll.add_sparse(slots, free_coupons(), hashes);
   coupons_ += static_cast<std::uint32_t>(added);
   return used;
+}
+
+template <class Self>
+std::size_t DistinctCounter<Self>::free_coupons() const noexcept {
+  return std::min(table_.size() / 16 * 3, sparse_limit<Self>(precision_)) - coupons_;
+}
+
+template <class Self>
+bool DistinctCounter<Self>::has_room_for(const DistinctCounter& other) noexcept {
+  if (other.coupons_ <= free_coupons()) return true;
+  if (table_.size() < dense_bytes<Self>(precision_)) return false;
+  // A table that cannot grow may hold them already. Given no room, the kernel only looks.
+  std::size_t absent = 0;
+  for (const std::uint32_t coupon : other.table_.template as<std::uint32_t>()) {
+    if (coupon == 0) continue;
+    const std::uint64_t hash = distinct::hash_of(coupon);
+    const auto [held, added] =
+        this->backend()->hll.add_sparse(table_.as<std::uint32_t>(), 0, {&hash, 1});
+    absent += 1 - held;
+  }
+  return absent <= free_coupons();
 }
 
 template <class Self>
@@ -224,6 +243,9 @@ void DistinctCounter<Self>::merge_state(const Sketch& same_kind) {
   }
   const std::uint8_t precision = std::min(precision_, other.precision_);
   if (dense_ && precision == precision_) return absorb(other);
+
+  if (!dense_ && !other.dense_ && precision == precision_ && has_room_for(other))
+    return absorb(other);
 
   // These merges allocate, so they work on a new sketch, and a failure changes nothing.
   const std::size_t limit = sparse_limit<Self>(precision);

@@ -1,9 +1,9 @@
 // Importing and exporting by the name of a format.
 #include "core/access.h"
 #include "core/fail.h"
-#include "foreign/hex.h"
 #include "foreign/values.h"
-#include "format/files.h"
+#include "format/hex.h"
+#include "format/saving.h"
 #include "sketchline/foreign.h"
 
 namespace sketchline {
@@ -24,7 +24,7 @@ AnySketch import_sketch(std::string_view format, std::span<const std::byte> byte
   const Kind& kind = find_format(format);
   foreign::require_valid(!bytes.empty(), format, "it is empty");
   const std::string_view text = detail::chars_of(bytes);
-  const auto decoded = text.starts_with("\\x") ? foreign::hex_within(text, format) : std::nullopt;
+  const auto decoded = text.starts_with("\\x") ? detail::hex_within(text, format) : std::nullopt;
   return detail::Access::own(kind.import(decoded ? *decoded : bytes, options));
 }
 
@@ -40,8 +40,16 @@ std::vector<std::byte> export_sketch(std::string_view format, const Sketch& sket
 void export_file(std::string_view format, const Sketch& sketch, const std::filesystem::path& path,
                  bool as_hex) {
   const std::vector<std::byte> bytes = export_sketch(format, sketch);
-  as_hex ? detail::save_text(path, foreign::hex_of(bytes) + '\n')
-         : detail::save_text(path, detail::chars_of(bytes));
+  const auto is_export = [format](std::span<const std::byte> old) {
+    try {
+      import_sketch(format, old);
+      return true;
+    } catch (const Error&) {
+      return false;
+    }
+  };
+  detail::save_text(path, {format, is_export},
+                    as_hex ? detail::hex_of(bytes) + '\n' : std::string(detail::chars_of(bytes)));
 }
 
 }  // namespace sketchline

@@ -140,7 +140,7 @@ void ForeignCount::add(const Keys& keys, const std::function<void(KeyKinds)>& re
   });
 }
 
-KeyKinds ForeignCount::add(const Key& key) {
+KeyKinds ForeignCount::add(const KeyRef& key) {
   const foreign::OneValue value(key, scheme_.type, format_->values);
   if (value.values().size() == 0) return {};
   std::uint64_t theirs = 0;

@@ -156,7 +156,7 @@ void ParquetBloom::add_batch(const Keys& keys, const std::uint64_t* /*weights*/)
   });
 }
 
-void ParquetBloom::add(const Key& key) {
+void ParquetBloom::add(const KeyRef& key) {
   const foreign::OneValue value(key, type_, rules);
   filter_.ops_->add_one(filter_.shape_, filter_.words(),
                         hash_one(value.values(), filter_.shape_, backend()));
@@ -176,9 +176,9 @@ bool ParquetBloom::may_hold_real(std::uint64_t word, bool found) const {
 
 template <class Answer>
 void ParquetBloom::look_up(const Keys& keys, std::span<Answer> answers) const {
-  detail::require_one_per_key("places for answers", answers.size(), keys.size());
+  detail::require_place_per_key("answers", answers.size(), keys.size());
   const bool has_nulls = keys.column().validity != nullptr;
-  if (has_nulls) std::fill(answers.begin(), answers.end(), 0);
+  if (has_nulls) std::fill_n(answers.begin(), keys.size(), 0);
   foreign::for_each_values(keys, type_, rules, [&](const Values& values) {
     detail::Scratch<std::uint64_t> hashes;
     detail::Scratch<std::uint8_t> found;
@@ -201,7 +201,7 @@ void ParquetBloom::answer(const Keys& keys, std::span<std::uint64_t> answers) co
   look_up(keys, answers);
 }
 
-bool ParquetBloom::contains(const Key& key) const {
+bool ParquetBloom::contains(const KeyRef& key) const {
   const foreign::OneValue value(key, type_, rules);
   const bool found = filter_.ops_->contains_one(
       filter_.shape_, filter_.words(), hash_one(value.values(), filter_.shape_, backend()));

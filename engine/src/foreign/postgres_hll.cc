@@ -6,8 +6,8 @@
 
 #include "distinct/registers.h"
 #include "foreign/counter_format.h"
-#include "foreign/hex.h"
 #include "foreign/murmur.h"
+#include "format/hex.h"
 #include "registry/arguments.h"
 
 namespace sketchline {
@@ -23,6 +23,9 @@ constexpr std::uint8_t sparse_flag = 0x40;
 /// The rest of that byte gives the most hashes that are listed: none, a power of two, or this.
 constexpr unsigned automatic = 63;
 constexpr unsigned most_threshold_code = 15;
+/// The format has room for more, which is read, but the extension refuses it.
+constexpr unsigned most_precision = 17;
+constexpr unsigned most_register_bits = 7;
 
 /// Ranks stop at what a register can hold, or at what a hash can give.
 unsigned top_rank(const Scheme& scheme) {
@@ -133,7 +136,7 @@ Image read_binary(Bytes bytes) {
 
 Image read(Bytes bytes) {
   const bool is_binary = !bytes.empty() && std::to_integer<unsigned>(bytes[0]) / 16 == version;
-  const auto decoded = is_binary ? std::nullopt : hex_within(detail::chars_of(bytes), name);
+  const auto decoded = is_binary ? std::nullopt : detail::hex_within(detail::chars_of(bytes), name);
   return read_binary(decoded ? *decoded : bytes);
 }
 
@@ -223,8 +226,10 @@ Scheme scheme_of(const PostgresHll::Options& options) {
                  "expthresh must be -1, 0 or a power of two up to 16384, not ", options.expthresh);
   }
   return {format.values.checked(options.value_type), options.seed,
-          static_cast<unsigned>(detail::require_within("precision", options.precision, 4, 21)),
-          static_cast<unsigned>(detail::require_within("regwidth", options.regwidth, 1, 8)),
+          static_cast<unsigned>(
+              detail::require_within("precision", options.precision, 4, most_precision)),
+          static_cast<unsigned>(
+              detail::require_within("regwidth", options.regwidth, 1, most_register_bits)),
           static_cast<std::uint8_t>(code | (options.sparseon ? sparse_flag : 0U))};
 }
 

@@ -35,7 +35,7 @@ constexpr auto every_row = [] {
 
 std::size_t width_of(ValueType type) { return type_widths[static_cast<std::size_t>(type)]; }
 
-[[noreturn]] void refuse(const Key& key, ValueType type) {
+[[noreturn]] void refuse(const KeyRef& key, ValueType type) {
   const auto text = [](const auto& held) { return detail::text_of(held); };
   fail(ErrorCode::invalid_argument,
        key.is_number() ? "the number " + std::visit(text, key.value()) : "text",
@@ -66,7 +66,7 @@ template <ValueType Type, class T>
 }
 
 template <ValueType Type>
-std::uint64_t word_of_key(const Key& key, bool takes_unsigned) {
+std::uint64_t word_of_key(const KeyRef& key, bool takes_unsigned) {
   if (!key.is_number()) refuse(key, Type);
   const Number number = key.number();
   if (number.domain == Number::Domain::real)
@@ -140,7 +140,7 @@ void append_utf16(std::string_view text, std::string& out) {
 }
 
 /// A number's text is written to `digits`.
-std::string_view text_of_key(const Key& key, ValueType type, const foreign::ValueRules& rules,
+std::string_view text_of_key(const KeyRef& key, ValueType type, const foreign::ValueRules& rules,
                              foreign::Digits& digits) {
   if (!key.is_number()) return key.text();
   const Number number = key.number();
@@ -270,7 +270,7 @@ void for_each_values(const Keys& keys, ValueType type, const ValueRules& rules,
   }
 }
 
-OneValue::OneValue(const Key& key, ValueType type, const ValueRules& rules)
+OneValue::OneValue(const KeyRef& key, ValueType type, const ValueRules& rules)
     : width_(width_of(type)) {
   require_stated(type, rules.format);
   if (width_ != 0) {

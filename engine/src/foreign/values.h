@@ -57,7 +57,7 @@ using Digits = std::array<char, 20>;
 /// The same for one key, which it may borrow.
 class OneValue {
  public:
-  OneValue(const Key& key, ValueType type, const ValueRules& rules);
+  OneValue(const KeyRef& key, ValueType type, const ValueRules& rules);
   OneValue(const OneValue&) = delete;
   OneValue& operator=(const OneValue&) = delete;
   ~OneValue() = default;

@@ -8,6 +8,7 @@
 
 #include "core/access.h"
 #include "core/fail.h"
+#include "format/hex.h"
 #include "sketchline/view.h"
 
 namespace sketchline {
@@ -55,7 +56,7 @@ Header read_header(std::span<const std::byte> file, bool verifies) {
   Header header{};
   if (file.empty()) fail(ErrorCode::damaged, "not a sketch: it is empty");
   std::memcpy(&header, file.data(), std::min(file.size(), sizeof header));
-  if (std::memcmp(file.data(), magic.data(), std::min(file.size(), magic.size())) != 0) {
+  if (!starts_as_sketch(file)) {
     fail(ErrorCode::damaged, "not a sketch: it does not start as a Sketchline file does");
   }
   require_sound(file.size() >= sizeof header + sizeof(Checksum), "it is cut short");
@@ -71,6 +72,11 @@ Header read_header(std::span<const std::byte> file, bool verifies) {
 }
 
 }  // namespace
+
+bool starts_as_sketch(std::span<const std::byte> file) {
+  return !file.empty() &&
+         std::memcmp(file.data(), magic.data(), std::min(file.size(), magic.size())) == 0;
+}
 
 Encoder::Encoder(const Sketch& sketch) {
   sketch.encode(*this);
@@ -144,7 +150,11 @@ void Decoder::require_kind(const Kind* expected) const {
 
 std::unique_ptr<Sketch> decode(std::span<const std::byte> bytes, const Kind* expected,
                                const Runtime& runtime) {
-  Decoder in(bytes, runtime);
+  // SQL prints a sketch as `\x` and digits.
+  const bool is_text =
+      !starts_as_sketch(bytes) && chars_of(bytes).find("x89534") != std::string::npos;
+  const auto digits = is_text ? hex_within(chars_of(bytes), "sketch") : std::nullopt;
+  Decoder in(digits ? *digits : bytes, runtime);
   in.require_kind(expected);
   return in.sketch();
 }

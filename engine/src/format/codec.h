@@ -27,6 +27,8 @@ inline void require_sound(bool condition, std::string_view fault) {
   if (!condition) fail(ErrorCode::damaged, "the sketch is damaged: ", fault);
 }
 
+bool starts_as_sketch(std::span<const std::byte> file);
+
 template <class T>
 concept Field = std::is_arithmetic_v<T>;
 

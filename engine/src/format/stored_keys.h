@@ -6,7 +6,7 @@
 
 namespace sketchline::detail {
 
-inline void put_key(Writer& out, const Key& key) {
+inline void put_key(Writer& out, const KeyRef& key) {
   if (key.is_number()) {
     out.put(StoredKey::of(key.number()).form);
     return out.put(key.number().bits);
@@ -15,7 +15,7 @@ inline void put_key(Writer& out, const Key& key) {
   out.put_bytes(std::as_bytes(std::span(key.text())));
 }
 
-inline std::size_t stored_size(const Key& key) {
+inline std::size_t stored_size(const KeyRef& key) {
   return 8 + (key.is_number() ? 8 : key.text().size());
 }
 

@@ -47,6 +47,14 @@ void add_list(const GroupModel& model, const KeyList& list, Sketch& sketch) {
 
 }  // namespace
 
+Group::Group(const GroupModel& model, const Group& other) : Group(model) {
+  if (other.has_sketch()) {
+    sketch_ = other.sketch_;
+  } else {
+    absorb(model, other);
+  }
+}
+
 void Group::turn_into_sketch(const GroupModel& model) {
   if (has_sketch()) return;
   AnySketch sketch = Access::empty_copy(*model.sketch, model.memory);
@@ -61,7 +69,7 @@ void Group::add_entry(const GroupModel& model, const Entry& entry) {
   add_entries(model, {&entry, 1}, *sketch_);
 }
 
-void Group::add(const GroupModel& model, const Key& key, std::uint64_t weight) {
+void Group::add(const GroupModel& model, const KeyRef& key, std::uint64_t weight) {
   const bool is_text = !key.is_number();
   if (!has_sketch() && model.keeps_keys && is_text && key.text().size() > KeyList::max_text)
     turn_into_sketch(model);

@@ -19,8 +19,10 @@ struct GroupModel {
 class Group {
  public:
   explicit Group(const GroupModel& model) noexcept : list_(model.keeps_keys, model.memory) {}
+  /// A copy, whose sketch is in system memory.
+  Group(const GroupModel& model, const Group& other);
 
-  void add(const GroupModel& model, const Key& key, std::uint64_t weight);
+  void add(const GroupModel& model, const KeyRef& key, std::uint64_t weight);
   /// Returns false, and does nothing, while the group is a list.
   bool add_run(const Keys& keys, const std::uint64_t* weights);
   void absorb(const GroupModel& model, const Group& other);

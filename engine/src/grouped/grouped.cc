@@ -22,6 +22,7 @@ using detail::Groups;
 using detail::require_sound;
 
 constexpr std::size_t chunk_size = 256;
+constexpr std::size_t max_by_bytes = 4096;
 /// Fewer rows of one group than this do not repay a batch call.
 constexpr std::size_t min_run = 12;
 
@@ -48,14 +49,24 @@ void require_plain(const Keys& keys) {
   if (keys.kinds().hashes) fail(ErrorCode::unsupported, "groups need keys, not their hashes");
 }
 
-bool same_key(const Key& a, const Key& b) {
+bool same_key(const KeyRef& a, const KeyRef& b) {
   if (a.is_number() != b.is_number()) return false;
   if (a.is_number()) return a.number() == b.number();
   return a.text().size() == b.text().size() &&
          detail::same_bytes(a.text().data(), b.text().data(), a.text().size());
 }
 
-std::size_t text_size(const Key& key) { return key.is_number() ? 0 : key.text().size(); }
+/// Of an empty sketch, without those that say only in which form it starts.
+Arguments parameters_of(const AnySketch& model) {
+  Arguments values;
+  for (Property& property : model.properties()) {
+    if (property.name != "dense" && property.name != "wide")
+      values.emplace(property.name, std::move(property.value));
+  }
+  return values;
+}
+
+std::size_t text_size(const KeyRef& key) { return key.is_number() ? 0 : key.text().size(); }
 
 /// Adds up to `chunk_size` rows. Neighbours often share a group, as in a log that is grouped by
 /// time, so each run of them is looked up once.
@@ -100,13 +111,16 @@ void add_chunk(Groups& all, const GroupModel& model, const Keys& groups, const K
 constexpr std::array parameters{
     detail::inner_kind_parameter,
     Parameter{"label", Parameter::Type::word, "what the groups are; only equal labels merge"},
+    Parameter{"by", Parameter::Type::word,
+              "the columns that name them; different ones do not merge"},
 };
 
 std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
                                const Runtime& runtime) {
   return std::make_unique<Grouped>(
       *detail::create_inner(parameters, arguments, seed, runtime),
-      Grouped::Options{detail::word_argument(arguments, "label").value_or(""), runtime.memory});
+      Grouped::Options{detail::word_argument(arguments, "label").value_or(""), runtime.memory,
+                       detail::word_argument(arguments, "by").value_or("")});
 }
 
 }  // namespace
@@ -130,15 +144,37 @@ Grouped::Grouped(const Sketch& model, const Options& options)
       groups_(std::make_unique<Groups>(options.memory)),
       label_(options.label) {
   detail::require_within("the length of the label", label_.size(), 0, UINT8_MAX);
+  set_by(options.by);
 }
 
-Grouped::Grouped(const Grouped& other) : Grouped(*other.model_, {other.label_}) { merge(other); }
+KeyKinds Grouped::name_kinds() const noexcept { return groups_->name_kinds(); }
+
+void Grouped::set_by(std::string columns) {
+  detail::require_within("the length of by", columns.size(), 0, max_by_bytes);
+  by_ = std::move(columns);
+}
+
+Grouped::Grouped(const Grouped& other)
+    : SketchOf(other),
+      model_(other.model_),
+      groups_(std::make_unique<Groups>(system_memory())),
+      label_(other.label_),
+      by_(other.by_),
+      total_(other.total_) {
+  const GroupModel model{model_, system_memory()};
+  for (const Groups::Named& named : other.groups_->all()) {
+    const Key name = other.groups_->name(named);
+    groups_->reserve(1, text_size(name));
+    groups_->insert(hash_of(name), name, Group(model, named.group));
+  }
+}
+
 Grouped::Grouped(Grouped&&) noexcept = default;
 Grouped& Grouped::operator=(Grouped&&) noexcept = default;
 Grouped::~Grouped() = default;
 
 std::unique_ptr<Sketch> Grouped::empty_copy(std::pmr::memory_resource* memory) const {
-  return std::make_unique<Grouped>(*model_, Options{label_, memory});
+  return std::make_unique<Grouped>(*model_, Options{label_, memory, by_});
 }
 
 void Grouped::add(const Keys& groups, const Keys& keys, Weights weights) {
@@ -176,7 +212,7 @@ void Grouped::add_rows(const Keys& groups, const Keys& keys, const std::uint64_t
   }
 }
 
-std::optional<AnySketch> Grouped::get(const Key& group) const {
+std::optional<AnySketch> Grouped::get(const KeyRef& group) const {
   const Group* const found = groups_->find(hash_of(group), group);
   if (found == nullptr) return {};
   AnySketch scratch = model_;
@@ -190,8 +226,7 @@ void Grouped::for_each(const std::function<void(const Key&, const AnySketch&)>& 
       [&](const Key& name, const Group& group) { visit(name, group.sketch(model, scratch)); });
 }
 
-void Grouped::merge_state(const Sketch& same_kind) {
-  const auto& other = static_cast<const Grouped&>(same_kind);
+void Grouped::require_same_groups(const Grouped& other) const {
   if (&model_.kind() != &other.model_.kind()) {
     fail(ErrorCode::incompatible, "cannot combine groups of different kinds: ", model_.kind().name,
          " and ", other.model_.kind().name);
@@ -200,8 +235,24 @@ void Grouped::merge_state(const Sketch& same_kind) {
     fail(ErrorCode::incompatible, "cannot combine groups by '", label_, "' with groups by '",
          other.label_, "'");
   }
-  if (model_->to_bytes() != other.model_->to_bytes())
+  if (!by_.empty() && !other.by_.empty() && by_ != other.by_) {
+    fail(ErrorCode::incompatible, "cannot combine groups by '", by_, "' with groups by '",
+         other.by_, "'; if those mean the same, use merge --by, or set_by in a program");
+  }
+  const KeyKinds names = name_kinds();
+  const KeyKinds other_names = other.name_kinds();
+  if (names.any() && other_names.any() && !names.overlaps(other_names)) {
+    fail(ErrorCode::incompatible, "cannot combine groups named by ", to_string(names),
+         " with groups named by ", to_string(other_names),
+         ": 200 and \"200\" are different groups");
+  }
+  if (parameters_of(model_) != parameters_of(other.model_))
     fail(ErrorCode::shape_mismatch, "cannot combine groups whose sketches have other parameters");
+}
+
+void Grouped::merge_state(const Sketch& same_kind) {
+  const auto& other = static_cast<const Grouped&>(same_kind);
+  require_same_groups(other);
   detail::require_room(total_, other.total_);
 
   // Every new state is made before any old one is replaced, so that a failure changes nothing.
@@ -223,6 +274,7 @@ void Grouped::merge_state(const Sketch& same_kind) {
     both.absorb(model, named.group);
   }
   groups_->reserve(new_groups, name_bytes);
+  if (by_.empty()) by_ = other.by_;
   for (std::size_t i = 0; i < merged.size(); ++i) {
     const Key name = other.groups_->name(theirs[i]);
     if (Group* const own = groups_->find(hash_of(name), name)) {
@@ -258,6 +310,7 @@ detail::Sharing Grouped::sharing() const noexcept {
 std::vector<Property> Grouped::properties() const {
   return {{"of", std::string(model_.kind().name)},
           {"label", label_},
+          {"by", by_},
           {"group_count", std::uint64_t{group_count()}},
           {"total", total_}};
 }
@@ -266,6 +319,10 @@ void Grouped::encode(detail::Encoder& out) const {
   out.put(total_);
   out.put(static_cast<std::uint8_t>(label_.size()));
   out.put_bytes(std::as_bytes(std::span(label_)));
+  if (!by_.empty()) {
+    out.put(static_cast<std::uint16_t>(by_.size()));
+    out.put_bytes(std::as_bytes(std::span(by_)));
+  }
   put_sketch(out.state(), *model_);
   std::size_t size = 0;
   for (const Groups::Named& named : groups_->all())
@@ -287,13 +344,16 @@ void Grouped::encode(detail::Encoder& out) const {
 std::unique_ptr<Sketch> Grouped::decode(detail::Decoder& in) {
   const auto total = in.get<std::uint64_t>();
   const std::string label(detail::chars_of(in.get_bytes(in.get<std::uint8_t>())));
+  const std::size_t by_size = in.rest().size() < 2 ? 0 : in.get<std::uint16_t>();
+  require_sound(by_size <= max_by_bytes, "its sizes do not agree");
+  const std::string by(detail::chars_of(in.get_bytes(by_size)));
   detail::Reader state(in.state());
   detail::Decoder inner(get_sketch_bytes(state), in.runtime());
   // Before it is decoded, so that a file cannot nest groups without end.
   require_sound(fits_in_group(inner.kind().abilities), "it groups a kind that cannot be");
   const std::unique_ptr<Sketch> empty = inner.sketch();
   require_sound(fits_in_group(empty->abilities()), "it groups a kind that cannot be");
-  auto sketch = std::make_unique<Grouped>(*empty, Options{label, in.runtime().memory});
+  auto sketch = std::make_unique<Grouped>(*empty, Options{label, in.runtime().memory, by});
   sketch->total_ = total;
   const GroupModel model{sketch->model_, in.runtime().memory};
   while (!state.at_end()) {

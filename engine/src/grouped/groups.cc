@@ -44,9 +44,10 @@ void Groups::reserve(std::size_t groups, std::size_t name_bytes) {
   slots_ = std::move(grown);
 }
 
-void Groups::insert(std::uint64_t hash, const Key& name, Group group) noexcept {
+void Groups::insert(std::uint64_t hash, const KeyRef& name, Group group) noexcept {
   Slot& slot = slots_[slot_of(hash, name)];
   all_.push_back({names_.keep(name), std::move(group)});
+  name_kinds_ |= name.kind();
   slot = {static_cast<std::uint32_t>(hash), static_cast<std::uint32_t>(all_.size())};
 }
 
@@ -54,6 +55,7 @@ void Groups::clear() noexcept {
   all_.clear();
   slots_.clear();
   names_.clear();
+  name_kinds_ = {};
 }
 
 // Each load gives the address of the next, so each is made for all the hashes before the next is.

@@ -19,7 +19,7 @@ class Groups {
   explicit Groups(std::pmr::memory_resource* memory)
       : all_(memory), slots_(memory), names_(memory) {}
 
-  Group* find(std::uint64_t hash, const Key& name) noexcept {
+  Group* find(std::uint64_t hash, const KeyRef& name) noexcept {
     const auto position = slots_.empty() ? 0 : slots_[slot_of(hash, name)].position;
     return position == 0 ? nullptr : &all_[position - 1].group;
   }
@@ -27,7 +27,7 @@ class Groups {
   /// Makes room, so that the next `groups` inserts cannot fail if their names have `name_bytes`.
   void reserve(std::size_t groups, std::size_t name_bytes);
   /// Needs room, and a name that is new.
-  void insert(std::uint64_t hash, const Key& name, Group group) noexcept;
+  void insert(std::uint64_t hash, const KeyRef& name, Group group) noexcept;
   void clear() noexcept;
 
   /// Starts loading what `find` and then an add will read for each of these hashes.
@@ -38,6 +38,7 @@ class Groups {
   void visit_sorted(const std::function<void(const Key&, const Group&)>& visit) const;
   Key name(const Named& named) const noexcept { return names_.key(named.name); }
 
+  KeyKinds name_kinds() const noexcept { return name_kinds_; }
   std::size_t size_bytes() const noexcept;
   std::pmr::memory_resource* memory() const noexcept { return names_.memory(); }
 
@@ -49,7 +50,7 @@ class Groups {
     std::uint32_t position;
   };
 
-  std::size_t slot_of(std::uint64_t hash, const Key& name) const noexcept {
+  std::size_t slot_of(std::uint64_t hash, const KeyRef& name) const noexcept {
     const std::size_t wrap = slots_.size() - 1;
     for (std::size_t at = hash & wrap;; at = (at + 1) & wrap) {
       const Slot slot = slots_[at];
@@ -68,6 +69,7 @@ class Groups {
   Vector<Named> all_;
   Vector<Slot> slots_;
   KeyStore names_;
+  KeyKinds name_kinds_;
 };
 
 }  // namespace sketchline::detail

@@ -113,25 +113,7 @@ Keys values_of(std::string_view format, const ArrowArray& array) {
        "' cannot be keys; cast it to integers, floats, strings or binaries");
 }
 
-}  // namespace
-
-ArrowKeys::ArrowKeys(const ArrowSchema& schema, const ArrowArray& array, std::uint64_t seed)
-    : keys_(read(schema, array)) {
-  if (schema.dictionary == nullptr || keys_.size() == 0) return;
-  require_valid(array.dictionary != nullptr && schema.dictionary->dictionary == nullptr &&
-                    keys_.column().layout == KeyColumn::Layout::numbers && validity_.empty() &&
-                    keys_.column().number_type < kernels::NumberType::f32,
-                "its dictionary is missing or nested, or its indices are not integers");
-  dictionary_ = read(*schema.dictionary, *array.dictionary);
-  // A short slice of a column may come with all of its dictionary.
-  if (dictionary_.size() <= keys_.size() / 2) {
-    dictionary_hashes_.resize(dictionary_.size());
-    dictionary_ = Hasher(seed).hash(dictionary_, dictionary_hashes_);
-  }
-  keys_ = through_dictionary(keys_);
-}
-
-Keys ArrowKeys::read(const ArrowSchema& schema, const ArrowArray& array) {
+Keys read(const ArrowSchema& schema, const ArrowArray& array) {
   require_valid(schema.release != nullptr && array.release != nullptr, "it has been released");
   require_valid(schema.format != nullptr && array.length >= 0 && array.offset >= 0,
                 "it has no format, or a negative length or offset");
@@ -141,9 +123,8 @@ Keys ArrowKeys::read(const ArrowSchema& schema, const ArrowArray& array) {
   if (size == 0) return {};
   if (format == "n") {
     // Every row is null, so each can be the same empty string.
-    validity_.assign((size + 7) / 8, 0);
     return Keys({.rows = "", .size = size, .layout = KeyColumn::Layout::fixed_width})
-        .with_validity(validity_);
+        .with_validity(std::vector<std::uint8_t>((size + 7) / 8));
   }
   Keys keys = values_of(format, array);
   if (array.null_count != 0 && array.buffers[0] != nullptr) {
@@ -154,9 +135,9 @@ Keys ArrowKeys::read(const ArrowSchema& schema, const ArrowArray& array) {
   return keys;
 }
 
-Keys ArrowKeys::through_dictionary(const Keys& indices) {
+Keys through_dictionary(Keys indices, const Keys& dictionary) {
   KeyColumn column = indices.column();
-  const bool has_null_values = dictionary_.column().validity != nullptr;
+  const bool has_null_values = dictionary.column().validity != nullptr;
   std::vector<std::uint8_t> validity(has_null_values ? (indices.size() + 7) / 8 : 0);
   detail::with_numbers(column, [&](const auto* rows) {
     // No early exit, so that the compiler vectorises the usual case.
@@ -168,27 +149,44 @@ Keys ArrowKeys::through_dictionary(const Keys& indices) {
       most = std::max(most, index);
     }
     if (!has_null_values && least == 0 &&
-        static_cast<double>(most) < static_cast<double>(dictionary_.size()))
+        static_cast<double>(most) < static_cast<double>(dictionary.size()))
       return;
     for (std::size_t row = 0; row < indices.size(); ++row) {
       if (indices.is_null(row)) continue;
       // NOLINTNEXTLINE(bugprone-signed-char-misuse): a negative index becomes a huge one.
       const auto index = static_cast<std::size_t>(rows[row]);
-      require_valid(index < dictionary_.size(), "an index is outside its dictionary");
-      if (has_null_values && !dictionary_.is_null(index))
+      require_valid(index < dictionary.size(), "an index is outside its dictionary");
+      if (has_null_values && !dictionary.is_null(index))
         validity[row / 8] |= static_cast<std::uint8_t>(1U << (row % 8));
     }
   });
   if (has_null_values) {
-    // Where the dictionary is of the null type, this replaces its bitmap; no row then reads it.
-    validity_ = std::move(validity);
-    column.validity = validity_.data();
+    column.validity = indices.own(std::move(validity)).data();
     column.validity_offset = 0;
   }
   column.layout = KeyColumn::Layout::dictionary;
-  column.kinds = dictionary_.column().kinds;
-  column.pool = &dictionary_.column();
-  return Keys(column);
+  column.kinds = dictionary.column().kinds;
+  column.pool = &indices.own(dictionary).column();
+  return indices.with(column);
+}
+
+}  // namespace
+
+ArrowKeys::ArrowKeys(const ArrowSchema& schema, const ArrowArray& array, std::uint64_t seed)
+    : keys_(read(schema, array)) {
+  if (schema.dictionary == nullptr || keys_.size() == 0) return;
+  require_valid(array.dictionary != nullptr && schema.dictionary->dictionary == nullptr &&
+                    keys_.column().layout == KeyColumn::Layout::numbers &&
+                    keys_.column().number_type < kernels::NumberType::f32,
+                "its dictionary is missing or nested, or its indices are not integers");
+  Keys dictionary = read(*schema.dictionary, *array.dictionary);
+  // A short slice of a column may come with all of its dictionary.
+  if (dictionary.size() <= keys_.size() / 2) {
+    std::vector<Hash> hashes(dictionary.size());
+    dictionary = Hasher(seed).hash(dictionary, hashes);
+    dictionary.own(std::move(hashes));
+  }
+  keys_ = through_dictionary(keys_, dictionary);
 }
 
 }  // namespace sketchline

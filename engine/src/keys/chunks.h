@@ -93,7 +93,7 @@ void for_each_chunk(const Keys& keys, const Hasher& hasher, std::size_t table_by
 template <class Raw, class T, class Answer>
 void answer_each(const Keys& keys, const Hasher& hasher, std::size_t table_bytes,
                  std::span<T> answers, Answer answer) {
-  require_one_per_key("places for answers", answers.size(), keys.size());
+  require_place_per_key("answers", answers.size(), keys.size());
   for_each_chunk<true>(keys, hasher, table_bytes, [&](const Chunk& chunk) {
     T* const out = answers.data() + chunk.first;
     if constexpr (std::same_as<Raw, T>) {
@@ -113,7 +113,7 @@ void answer_each(const Keys& keys, const Hasher& hasher, std::size_t table_bytes
 template <class Change>
 void change_each(const Keys& keys, const Hasher& hasher, std::size_t table_bytes,
                  std::span<std::uint8_t> outcomes, Change change) {
-  require_one_per_key("places for answers", outcomes.size(), keys.size());
+  require_place_per_key("answers", outcomes.size(), keys.size());
   for_each_chunk(keys, hasher, table_bytes, [&](const Chunk& chunk) {
     std::uint8_t* const out = outcomes.data() + chunk.first;
     if (chunk.rows == nullptr) return change(chunk.hashes, out);

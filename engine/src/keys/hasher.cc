@@ -35,7 +35,7 @@ void hash_strings(const Hasher& hasher, const Keys& keys, std::size_t first,
 void hash_mixed(const Hasher& hasher, const Keys& keys, std::size_t first,
                 std::span<std::uint64_t> out) {
   const Key* const rows = keys.column().at<Key>(first);
-  const auto is_number = [](const Key& key) { return key.is_number(); };
+  const auto is_number = [](const KeyRef& key) { return key.is_number(); };
   const auto numbers = static_cast<std::size_t>(std::count_if(rows, rows + out.size(), is_number));
   if (numbers != out.size()) {
     hash_strings(hasher, keys, first, out, [&](std::size_t row) {
@@ -107,7 +107,7 @@ void Hasher::hash_other_rows(const Keys& keys, std::size_t first,
 }
 
 Keys Hasher::hash(const Keys& keys, std::span<Hash> hashes) const {
-  detail::require_one_per_key("hashes", hashes.size(), keys.size());
+  detail::require_place_per_key("hashes", hashes.size(), keys.size());
   auto* const words = reinterpret_cast<std::uint64_t*>(hashes.data());
   for (std::size_t first = 0; first < keys.size(); first += kernels::max_chunk) {
     hash_rows(keys, first, {words + first, std::min(kernels::max_chunk, keys.size() - first)});
@@ -115,7 +115,7 @@ Keys Hasher::hash(const Keys& keys, std::span<Hash> hashes) const {
   KeyColumn column = keys.column();
   column.hashes = words;
   column.seed = seed();
-  return Keys(column);
+  return keys.with(column);
 }
 
 Keys Hasher::adopt(std::span<const Hash> hashes, KeyKinds kinds) const {

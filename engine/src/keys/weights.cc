@@ -13,7 +13,7 @@ void Weight::refuse(double value) {
 }
 
 void read_weights(const Keys& numbers, std::span<std::uint64_t> weights) {
-  detail::require_one_per_key("places for weights", weights.size(), numbers.size());
+  detail::require_place_per_key("weights", weights.size(), numbers.size());
   detail::require_originals(numbers);
   detail::Scratch<Key> rows;
   for (std::size_t first = 0; first < numbers.size(); first += kernels::max_chunk) {

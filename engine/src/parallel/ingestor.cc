@@ -1,5 +1,4 @@
 // Splits batches over lanes, hashes each piece once per seed, and runs the lanes on oneTBB.
-#include <oneapi/tbb/info.h>
 #include <oneapi/tbb/parallel_for.h>
 #include <oneapi/tbb/task_arena.h>
 
@@ -33,7 +32,7 @@ std::size_t lanes_for(const ParallelOptions& options) {
          options.threads);
   }
   if (options.threads != 0) return options.threads;
-  return std::min(static_cast<std::size_t>(tbb::info::default_concurrency()), max_threads);
+  return std::min(usable_cores(), max_threads);
 }
 
 /// The bytes of one copy of each sketch whose table cannot be shared.
@@ -68,7 +67,7 @@ class Ingestor::State {
         options_(options),
         hashes_(affordable_lanes(sketches, options)),
         // Lanes fix the result; the machine's cores only decide how many run at once.
-        arena_(std::min(static_cast<int>(lanes()), tbb::info::default_concurrency())) {
+        arena_(static_cast<int>(std::min(lanes(), usable_cores()))) {
     for (const Sketch& sketch : sketches) {
       const auto is_this = [&](const Sketch& other) { return &other == &sketch; };
       if (std::count_if(sketches.begin(), sketches.end(), is_this) > 1) {

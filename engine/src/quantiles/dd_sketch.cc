@@ -17,6 +17,10 @@ using detail::require_sound;
 /// once a batch is long enough to repay them.
 constexpr std::size_t max_first_adds = 1024;
 constexpr std::size_t long_batch = 128;
+
+/// At a fine error an octave has up to 50,000 buckets. It gets them only after an add for so many,
+/// so that memory stays in proportion to the values, or to the file that was loaded.
+constexpr std::size_t buckets_per_add = 32;
 constexpr double min_relative_error = 1e-5;
 constexpr std::uint64_t negative_zero_octave = kernels::octave_count / 2;
 constexpr std::uint64_t infinite_exponent = 0x7FF;
@@ -43,6 +47,16 @@ constexpr std::int64_t order_of(std::uint64_t id) {
   return id >> 32 >= negative_zero_octave ? -magnitude : magnitude;
 }
 
+constexpr std::uint32_t octave_of(std::uint64_t id) {
+  return order_of(id) == 0 ? 0 : static_cast<std::uint32_t>(id >> 32);
+}
+
+template <class Lists>
+auto place_of(Lists& lists, std::uint64_t octave) {
+  return std::partition_point(lists.begin(), lists.end(),
+                              [octave](const auto& list) { return list.octave < octave; });
+}
+
 /// The estimate is the harmonic mean of the edges, which is equally far from both in proportion.
 Bounds values_of(std::uint64_t id, std::uint32_t steps) {
   const int exponent = static_cast<int>(id >> 32 & infinite_exponent);
@@ -54,6 +68,16 @@ Bounds values_of(std::uint64_t id, std::uint32_t steps) {
   };
   const auto [lower, upper] = std::minmax({place(low), place(high)});
   return {place(2 * low * high / (low + high)), lower, upper, 1};
+}
+
+/// Bounds on the doubles that were counted, widened to cover the integers that round to them.
+Bounds covering(const detail::Tally& tally, Bounds rounded) {
+  const auto beyond = [](double edge, double direction) {
+    return detail::may_be_rounded(edge) ? std::nextafter(edge, direction) : edge;
+  };
+  const auto within = [&](double value) { return std::clamp(value, tally.least, tally.most); };
+  return {within(rounded.estimate), within(beyond(rounded.lower, -HUGE_VAL)),
+          within(beyond(rounded.upper, HUGE_VAL)), 1};
 }
 
 constexpr std::array parameters{
@@ -104,7 +128,8 @@ DDSketch::DDSketch(const Options& options)
 
 DDSketch::DDSketch(std::uint32_t steps, const Runtime& runtime)
     : QuantileSketch(default_seed, runtime.backend),
-      first_adds_(runtime.memory),
+      first_adds_{detail::Vector<Bucket>(runtime.memory)},
+      thin_octaves_(runtime.memory),
       octaves_(runtime.memory),
       counts_(runtime.memory),
       steps_(steps) {}
@@ -115,44 +140,71 @@ std::unique_ptr<Sketch> DDSketch::empty_copy(std::pmr::memory_resource* memory) 
 
 double DDSketch::relative_error() const noexcept { return error_of(steps_); }
 
-void DDSketch::open_octave(std::uint64_t id) {
-  const std::uint64_t octave = order_of(id) == 0 ? 0 : id >> 32;
-  if (octaves_[octave] != 0) return;
+std::size_t DDSketch::size_bytes() const noexcept {
+  std::size_t bytes = bytes_of(first_adds_.buckets, thin_octaves_, octaves_, counts_);
+  for (const List& list : thin_octaves_) bytes += bytes_of(list.buckets);
+  return bytes;
+}
+
+void DDSketch::List::add(Bucket bucket) {
+  if (order_of(bucket.id) == 0) bucket.id = 0;
+  const auto place = std::partition_point(buckets.begin(), buckets.end(), [&](Bucket held) {
+    return order_of(held.id) < order_of(bucket.id);
+  });
+  if (place != buckets.end() && place->id == bucket.id) {
+    place->count += bucket.count;
+  } else {
+    buckets.insert(place, bucket);
+  }
+  ++adds;
+}
+
+void DDSketch::List::reserve(std::size_t more) {
+  if (more > buckets.capacity() - buckets.size())
+    buckets.reserve(buckets.size() + std::max(more, buckets.size()));
+}
+
+DDSketch::List* DDSketch::make_room_for(std::uint64_t id, std::size_t adds) {
+  const std::uint32_t octave = octave_of(id);
+  if (octaves_[octave] != 0) return nullptr;
+  auto list = place_of(thin_octaves_, octave);
+  const bool is_listed = list != thin_octaves_.end() && list->octave == octave;
+  if ((is_listed ? list->adds : 0) + adds < steps_ / buckets_per_add) {
+    if (!is_listed) {
+      list =
+          thin_octaves_.insert(list, {detail::Vector<Bucket>(counts_.get_allocator()), 0, octave});
+    }
+    list->reserve(adds);
+    return &*list;
+  }
   const std::size_t first = std::max<std::size_t>(counts_.size(), 1);
   counts_.resize(first + steps_);
   octaves_[octave] = static_cast<std::uint32_t>(first);
   octaves_[negative_zero_octave] = octaves_[0];
+  if (!is_listed) return nullptr;
+  for (const Bucket bucket : list->buckets) count_in(bucket);
+  thin_octaves_.erase(list);
+  return nullptr;
 }
 
 void DDSketch::leave_first_adds() {
   if (!octaves_.empty()) return;
   DDSketch grown(steps_, {octaves_.get_allocator().memory, backend()});
   grown.octaves_.resize(kernels::octave_count);
-  for (const Bucket bucket : first_adds_) grown.count_in(bucket);
-  first_adds_ = std::move(grown.first_adds_);
-  octaves_ = std::move(grown.octaves_);
-  counts_ = std::move(grown.counts_);
-}
-
-void DDSketch::list(Bucket bucket) {
-  if (order_of(bucket.id) == 0) bucket.id = 0;
-  const auto place = std::partition_point(first_adds_.begin(), first_adds_.end(), [&](Bucket held) {
-    return order_of(held.id) < order_of(bucket.id);
-  });
-  if (place != first_adds_.end() && place->id == bucket.id) {
-    place->count += bucket.count;
-  } else {
-    first_adds_.insert(place, bucket);
-  }
-  ++listed_adds_;
+  for (const Bucket bucket : first_adds_.buckets) grown.count_in(bucket);
+  grown.tally_ = tally_;
+  grown.record(key_kinds());
+  *this = std::move(grown);
 }
 
 void DDSketch::count_in(Bucket bucket) {
   if (octaves_.empty()) {
-    if (listed_adds_ < max_first_adds) return list(bucket);
+    if (first_adds_.adds < max_first_adds) return first_adds_.add(bucket);
     leave_first_adds();
   }
-  if (octaves_[bucket.id >> 32] == 0) open_octave(bucket.id);
+  if (octaves_[bucket.id >> 32] == 0) {
+    if (List* const list = make_room_for(bucket.id, 1)) return list->add(bucket);
+  }
   counts_[octaves_[bucket.id >> 32] + (bucket.id & 0xFFFFFFFF)] += bucket.count;
 }
 
@@ -169,35 +221,51 @@ std::size_t DDSketch::take(kernels::Values values, const std::uint64_t* weights)
 
 template <class Visit>
 void DDSketch::for_each_bucket(Visit visit) const {
-  for (const Bucket bucket : first_adds_) {
+  for (const Bucket bucket : first_adds_.buckets) {
     if (!visit(bucket)) return;
   }
-  for (std::uint64_t turn = 0; turn + 1 < octaves_.size(); ++turn) {
-    const bool negative = turn + 1 < negative_zero_octave;
-    const std::uint64_t octave =
-        negative ? kernels::octave_count - 1 - turn : turn + 1 - negative_zero_octave;
-    if (octaves_[octave] == 0) continue;
-    for (std::uint64_t i = 0; i < steps_; ++i) {
-      const std::uint64_t step = negative ? steps_ - 1 - i : i;
-      const std::uint64_t count = counts_[octaves_[octave] + step];
-      if (count != 0 && !visit(Bucket{octave << 32 | step, count})) return;
+  if (!octaves_.empty()) for_each_in_octaves(visit);
+}
+
+template <class Visit>
+[[gnu::noinline]] void DDSketch::for_each_in_octaves(Visit visit) const {
+  const auto visit_octave = [&](std::uint64_t octave) {
+    if (octaves_[octave] == 0) {
+      const auto list = place_of(thin_octaves_, octave);
+      return list == thin_octaves_.end() || list->octave != octave ||
+             std::all_of(list->buckets.begin(), list->buckets.end(), visit);
     }
-  }
+    const std::span counts(&counts_[octaves_[octave]], steps_);
+    for (std::uint64_t i = 0; i < counts.size(); ++i) {
+      const std::uint64_t step = octave > negative_zero_octave ? counts.size() - 1 - i : i;
+      if (counts[step] != 0 && !visit(Bucket{octave << 32 | step, counts[step]})) return false;
+    }
+    return true;
+  };
+  const auto visit_all = [&](auto first, const auto& last) {
+    // Nearly all octaves are unused, and a search passes them quickly.
+    const auto is_open = [](std::uint32_t place) { return place != 0; };
+    for (; (first = thin_octaves_.empty() ? std::find_if(first, last, is_open) : first) != last;
+         ++first) {
+      if (!visit_octave(&*first - octaves_.data())) return false;
+    }
+    return true;
+  };
+  if (visit_all(octaves_.rbegin(), octaves_.rend() - negative_zero_octave - 1))
+    visit_all(octaves_.begin(), octaves_.begin() + negative_zero_octave);
 }
 
 Bounds DDSketch::quantile_bounds(double q) const {
   const std::uint64_t index = index_of(q);
-  if (index == 0) return {min(), min(), min(), 1};
-  if (index == total() - 1) return {max(), max(), max(), 1};
+  if (index == 0) return covering(tally_, {min(), min(), min(), 1});
+  if (index == total() - 1) return covering(tally_, {max(), max(), max(), 1});
   std::uint64_t passed = 0;
   std::uint64_t id = 0;
   for_each_bucket([&](Bucket bucket) {
     id = bucket.id;
     return (passed += bucket.count) <= index;
   });
-  const Bounds values = values_of(id, steps_);
-  const auto within = [&](double value) { return std::clamp(value, tally_.least, tally_.most); };
-  return {within(values.estimate), within(values.lower), within(values.upper), 1};
+  return covering(tally_, values_of(id, steps_));
 }
 
 Bounds DDSketch::rank_bounds(double value) const {
@@ -234,19 +302,23 @@ void DDSketch::merge_state(const Sketch& same_kind) {
     return true;
   });
   // All growth comes first, so that a failure changes no count.
-  if (octaves_.empty() && listed_adds_ + buckets.size() <= max_first_adds) {
-    first_adds_.reserve(first_adds_.size() + buckets.size());
+  if (octaves_.empty() && first_adds_.adds + buckets.size() <= max_first_adds) {
+    first_adds_.reserve(buckets.size());
   } else {
     leave_first_adds();
-    for (const Bucket bucket : buckets) open_octave(bucket.id);
+    for (std::size_t first = 0, end = 0; first < buckets.size(); first = end) {
+      while (end < buckets.size() && buckets[end].id >> 32 == buckets[first].id >> 32) ++end;
+      make_room_for(buckets[first].id, end - first);
+    }
   }
   for (const Bucket bucket : buckets) count_in(bucket);
   tally_ = tally;
 }
 
 void DDSketch::clear_state() noexcept {
-  first_adds_.clear();
-  listed_adds_ = 0;
+  first_adds_.buckets.clear();
+  first_adds_.adds = 0;
+  thin_octaves_.clear();
   std::fill(counts_.begin(), counts_.end(), 0);
   tally_ = {};
 }

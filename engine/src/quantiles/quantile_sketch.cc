@@ -27,6 +27,31 @@ void note(Tally& tally, double least, double most, std::uint64_t weight) {
   tally.count += weight;
 }
 
+bool are_doubles(const Keys& values) {
+  return values.column().layout == detail::KeyColumn::Layout::numbers &&
+         values.column().number_type == kernels::NumberType::f64;
+}
+
+/// For a chunk of rows that has been counted.
+void cover(Tally& tally, const Keys& values, const std::uint64_t* weights) {
+  const detail::KeyColumn& column = values.column();
+  if (column.layout == detail::KeyColumn::Layout::numbers && column.validity == nullptr &&
+      weights == nullptr) {
+    return detail::with_numbers(column, [&](const auto* rows) {
+      const auto [least, most] = std::ranges::minmax(std::span(rows, values.size()));
+      tally.cover(kernels::Number::of(least));
+      tally.cover(kernels::Number::of(most));
+    });
+  }
+  detail::Scratch<Key> rows;
+  detail::read_keys(values, 0, {rows.data(), values.size()});
+  for (std::size_t i = 0; i < values.size(); ++i) {
+    if (!values.is_null(i) && (weights == nullptr || weights[i] != 0) &&
+        tally.may_miss(rows[i].number().as_double()))
+      tally.cover(rows[i].number());
+  }
+}
+
 void require_numbers(const Keys& values) {
   detail::require_originals(values);
   if (const KeyKinds kinds = values.kinds(); kinds.strings || kinds.hashes) {
@@ -39,6 +64,18 @@ void require_values(const Tally& tally) {
 }
 
 }  // namespace
+
+void Tally::cover(kernels::Number integer) {
+  const double nearest = integer.as_double();
+  const kernels::Number held = kernels::Number::of(nearest);
+  if (held == integer || integer.domain == kernels::Number::Domain::real) return;
+  // Only 2^64 leaves the domain. Within either, the bits ascend with the value.
+  if (held.domain != integer.domain || held.bits > integer.bits) {
+    least = std::min(least, std::nextafter(nearest, -HUGE_VAL));
+  } else {
+    most = std::max(most, std::nextafter(nearest, HUGE_VAL));
+  }
+}
 
 template <class Self>
 void QuantileSketch<Self>::add(const Keys& values, Weights weights) {
@@ -58,6 +95,15 @@ void QuantileSketch<Self>::add_one(double value, std::uint64_t weight) {
 }
 
 template <class Self>
+void QuantileSketch<Self>::add_key(const KeyRef& key, std::uint64_t weight) {
+  if (!key.is_number()) require_numbers(std::span(&key, 1));
+  const double nearest = key.number().as_double();
+  add_one(nearest, weight);
+  if (tally_.may_miss(nearest) && weight != 0) [[unlikely]]
+    tally_.cover(key.number());
+}
+
+template <class Self>
 detail::Sharing QuantileSketch<Self>::sharing_with(std::size_t copy_bytes) const noexcept {
   return {.copy_bytes = copy_bytes,
           .weight_room = ~(tally_.count + tally_.nans),
@@ -70,45 +116,52 @@ void QuantileSketch<Self>::add_batch(const Keys& values, const std::uint64_t* we
   detail::total_weight(values, weights, ~(tally_.count + tally_.nans));
   this->admit(values);
   if (!values.kinds().numbers) return;
-  const detail::KeyColumn& column = values.column();
-  const bool are_doubles = column.layout == detail::KeyColumn::Layout::numbers &&
-                           column.number_type == kernels::NumberType::f64;
+  for (std::size_t first = 0; first < values.size(); first += chunk_size) {
+    const std::uint64_t* const rest = weights != nullptr ? weights + first : nullptr;
+    const kernels::Extremes added = add_chunk(values, first, rest);
+    if ((tally_.may_miss(added.least) || tally_.may_miss(added.most)) && !are_doubles(values))
+      cover(tally_, values.slice(first, chunk_size), rest);
+  }
+}
+
+template <class Self>
+kernels::Extremes QuantileSketch<Self>::add_chunk(const Keys& values, std::size_t first,
+                                                  const std::uint64_t* weights) {
+  const std::size_t size = std::min(chunk_size, values.size() - first);
   detail::Scratch<double> kept;
   detail::Scratch<std::uint64_t> kept_weights;
-  for (std::size_t first = 0; first < values.size(); first += chunk_size) {
-    const std::size_t size = std::min(chunk_size, values.size() - first);
-    if (!are_doubles) detail::read_values(values, first, {kept.data(), size});
-    Values chunk(are_doubles ? column.at<double>(first) : kept.data(), size);
-    const std::uint64_t* chunk_weights = weights != nullptr ? weights + first : nullptr;
-    if (column.validity != nullptr) {
-      detail::RowList list;
-      std::size_t count = 0;
-      for (const std::size_t row : list.present(values, first, size)) {
-        if (chunk_weights != nullptr) kept_weights[count] = chunk_weights[row];
-        kept[count++] = chunk[row];
-      }
-      if (count == 0) continue;
-      chunk = {kept.data(), count};
-      if (weights != nullptr) chunk_weights = kept_weights.data();
-    }
-    if (weights == nullptr) {
-      const kernels::Extremes extremes = this->backend()->quantiles.extremes(chunk);
-      if (!extremes.has_nan) {
-        feed(chunk, nullptr, &extremes);
-        continue;
-      }
-    }
+  if (!are_doubles(values)) detail::read_values(values, first, {kept.data(), size});
+  Values chunk(are_doubles(values) ? values.column().at<double>(first) : kept.data(), size);
+  if (values.column().validity != nullptr) {
+    detail::RowList list;
     std::size_t count = 0;
-    for (std::size_t i = 0; i < chunk.size(); ++i) {
-      const std::uint64_t weight = weights != nullptr ? chunk_weights[i] : 1;
-      const bool is_nan = std::isnan(chunk[i]);
-      tally_.nans += is_nan ? weight : 0;
-      kept[count] = chunk[i];
-      kept_weights[count] = weight;
-      count += !is_nan && weight != 0 ? 1 : 0;
+    for (const std::size_t row : list.present(values, first, size)) {
+      if (weights != nullptr) kept_weights[count] = weights[row];
+      kept[count++] = chunk[row];
     }
-    feed({kept.data(), count}, weights != nullptr ? kept_weights.data() : nullptr, nullptr);
+    if (count == 0) return {};
+    chunk = {kept.data(), count};
+    if (weights != nullptr) weights = kept_weights.data();
   }
+  if (weights == nullptr) {
+    const kernels::Extremes extremes = this->backend()->quantiles.extremes(chunk);
+    if (!extremes.has_nan) {
+      feed(chunk, nullptr, &extremes);
+      return extremes;
+    }
+  }
+
+  std::size_t count = 0;
+  for (std::size_t i = 0; i < chunk.size(); ++i) {
+    const std::uint64_t weight = weights != nullptr ? weights[i] : 1;
+    const bool is_nan = std::isnan(chunk[i]);
+    tally_.nans += is_nan ? weight : 0;
+    kept[count] = chunk[i];
+    kept_weights[count] = weight;
+    count += !is_nan && weight != 0 ? 1 : 0;
+  }
+  feed({kept.data(), count}, weights != nullptr ? kept_weights.data() : nullptr, nullptr);
+  return {tally_.least, tally_.most, false};
 }
 
 // The tally follows each piece, so that it stays true if a later piece finds no memory.

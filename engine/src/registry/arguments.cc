@@ -78,7 +78,7 @@ AnySketch create_inner(std::span<const Parameter> own, Arguments arguments, std:
   const auto kind = word_argument(arguments, inner_kind_parameter.name);
   if (!kind) fail(ErrorCode::invalid_argument, "it needs the parameter 'of', the name of a kind");
   for (const Parameter& parameter : own) arguments.erase(std::string(parameter.name));
-  return {*kind, arguments, seed, {.backend = runtime.backend}};
+  return {*kind, arguments, seed, runtime};
 }
 
 }  // namespace sketchline::detail

@@ -34,4 +34,19 @@ inline double portable_log(double value) {
 
 inline double draw_exponential(std::uint64_t& state) { return -portable_log(draw_uniform(state)); }
 
+/// e^-x for x from 0 up, by a short series on x / 2^10, squared ten times.
+inline double portable_decay(double x) {
+  if (x > 40) return 0;
+  double less_one = 0;
+  for (int term = 8; term >= 1; --term) less_one = (less_one + 1) * (-x / 1024) / term;
+  for (int i = 0; i < 10; ++i) less_one *= less_one + 2;
+  return less_one + 1;
+}
+
+/// The value at quantile `share` of an exponential variable with this rate that is below `limit`.
+inline double exponential_below(double limit, double rate, double share) {
+  if (rate * limit < 1e-6) return share * limit;
+  return -portable_log(1 - share * (1 - portable_decay(rate * limit))) / rate;
+}
+
 }  // namespace sketchline::reservoir

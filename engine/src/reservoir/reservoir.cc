@@ -15,7 +15,6 @@
 namespace sketchline {
 namespace {
 
-using detail::KeyStore;
 using detail::require_sound;
 using reservoir::draw_exponential;
 
@@ -75,7 +74,7 @@ std::unique_ptr<Sketch> Reservoir::empty_copy(std::pmr::memory_resource* memory)
   return std::make_unique<Reservoir>(Options{capacity_, seed(), memory, backend()});
 }
 
-void Reservoir::add(const Key& key, Weight weight) {
+void Reservoir::add(const KeyRef& key, Weight weight) {
   detail::require_room(total_, weight.value());
   if (!pass_over(weight.value())) offer(key, weight.value());
   record(key.kind());
@@ -112,7 +111,7 @@ void Reservoir::add_batch(const Keys& keys, const std::uint64_t* weights) {
   }
 }
 
-void Reservoir::offer(const Key& key, std::uint64_t weight) {
+void Reservoir::offer(const KeyRef& key, std::uint64_t weight) {
   const bool full = rows_.size() == capacity_;
   if (!full && rows_.size() == rows_.capacity())
     rows_.reserve(std::min<std::uint64_t>(2 * rows_.size() + 1, capacity_));
@@ -152,42 +151,8 @@ void Reservoir::free_dropped_keys() noexcept {
   dropped_bytes_ = 0;
 }
 
-// Comparing the two sides' times would be unfair if they were correlated, as with one seed. Only
-// each side's order is used: fresh draws pick the side by the weight that it has left.
-void Reservoir::merge_state(const Sketch& same_kind) {
-  const auto& other = static_cast<const Reservoir&>(same_kind);
-  detail::require_room(total_, other.total_);
-  struct Side {
-    const KeyStore& keys;
-    std::vector<Row> latest_first;
-    std::uint64_t weight_left;
-    std::uint64_t first_position;
-  };
-  std::array sides{
-      Side{keys_, {rows_.begin(), rows_.end()}, total_, 0},
-      Side{other.keys_, {other.rows_.begin(), other.rows_.end()}, other.total_, total_}};
-  for (Side& side : sides) std::sort(side.latest_first.rbegin(), side.latest_first.rend());
-
-  Reservoir merged(
-      Options{std::min(capacity_, other.capacity_), seed(), keys_.memory(), backend()});
-  merged.record(key_kinds());
-  merged.total_ = total_ + other.total_;
-  merged.random_ = kernels::mix(random_) + other.random_ + merged.total_;
-  double time = 0;
-  for (std::uint64_t left = merged.total_; left != 0 && merged.rows_.size() < merged.capacity_;) {
-    const auto point = static_cast<__uint128_t>(reservoir::draw_bits(merged.random_)) * left >> 64;
-    Side& side = sides[point < sides[0].weight_left ? 0 : 1];
-    const Row row = side.latest_first.back();
-    side.latest_first.pop_back();
-    time += draw_exponential(merged.random_) / static_cast<double>(left);
-    merged.rows_.push_back({time, side.first_position + row.position, row.weight,
-                            merged.keys_.keep(side.keys.key(row.key))});
-    side.weight_left -= row.weight;
-    left -= row.weight;
-  }
-  std::make_heap(merged.rows_.begin(), merged.rows_.end());
-  merged.draw_skip();
-  *this = std::move(merged);
+void Reservoir::begin_part(std::uint64_t number) noexcept {
+  random_ = seed() ^ kernels::mix(number);
 }
 
 void Reservoir::clear_state() noexcept {

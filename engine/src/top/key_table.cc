@@ -7,7 +7,7 @@
 
 namespace sketchline::detail {
 
-void KeyTable::prepare_for(const Key& key) {
+void KeyTable::prepare_for(const KeyRef& key) {
   if (!key.is_number()) keys_.reserve(key.text().size());
   const std::size_t limit = entries_per_capacity * capacity_;
   if (entries_.size() >= limit) {
@@ -17,7 +17,7 @@ void KeyTable::prepare_for(const Key& key) {
   }
 }
 
-KeyTable::Entry& KeyTable::entry_without_room(std::uint64_t hash, const Key& key) {
+KeyTable::Entry& KeyTable::entry_without_room(std::uint64_t hash, const KeyRef& key) {
   if (const Entry* known = find(hash, key)) return entries_[known - entries_.data()];
   prepare_for(key);
   if (room_ == 0) {
@@ -122,7 +122,7 @@ KeyTable KeyTable::merged(const KeyTable& other,
   KeyTable result(std::min(capacity_, other.capacity_), memory());
   (upper_of ? result.inherited_ : result.floor_) = absent_bound() + other.absent_bound();
   result.entries_.reserve(entries_.size() + other.entries_.size());
-  const auto append = [&](const Entry& entry, const Key& key, std::uint64_t upper,
+  const auto append = [&](const Entry& entry, const KeyRef& key, std::uint64_t upper,
                           std::uint64_t doubt) {
     result.entries_.push_back({entry.hash, result.keys_.keep(key),
                                upper_of ? upper_of(entry.hash) : entry.upper + upper,
@@ -143,6 +143,22 @@ KeyTable KeyTable::merged(const KeyTable& other,
   }
   result.reserve(result.entries_.size());
   return result;
+}
+
+bool KeyTable::add_exact(const KeyTable& other) {
+  if (other.absent_bound() != 0 || other.capacity_ < capacity_) return false;
+  std::size_t needed = entries_.size();
+  for (const Entry& theirs : other.entries_)
+    needed += find(theirs.hash, other.key(theirs)) == nullptr ? 1 : 0;
+  const std::size_t limit = entries_per_capacity * capacity_;
+  if (needed > limit) return false;
+  // All growth comes first, so that a failure changes no count.
+  keys_.reserve(other.keys_.used_bytes());
+  if (needed > std::min(entries_.capacity(), entries_.size() + room_))
+    reserve(std::clamp(2 * entries_.size(), needed, limit));
+  for (const Entry& theirs : other.entries_)
+    entry(theirs.hash, other.key(theirs)).upper += theirs.upper;
+  return true;
 }
 
 void KeyTable::clear() noexcept {

@@ -6,7 +6,7 @@
 
 namespace sketchline::detail {
 
-bool precedes(const Key& a, const Key& b) {
+bool precedes(const KeyRef& a, const KeyRef& b) {
   if (!a.is_number() || !b.is_number())
     return !b.is_number() && (a.is_number() || a.text() < b.text());
   // The strong order gives NaN a place. The bits settle integers that round to one double.

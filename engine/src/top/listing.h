@@ -10,7 +10,7 @@
 namespace sketchline::detail {
 
 /// Numbers by value, and then strings by bytes.
-bool precedes(const Key& a, const Key& b);
+bool precedes(const KeyRef& a, const KeyRef& b);
 
 using BoundsOf = std::function<CountBounds(const KeyTable::Entry&)>;
 

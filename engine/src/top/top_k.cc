@@ -69,7 +69,7 @@ std::unique_ptr<Sketch> TopK::empty_copy(std::pmr::memory_resource* memory) cons
   return std::make_unique<TopK>(Options{capacity(), seed(), memory, backend()});
 }
 
-void TopK::add(const Key& key, Weight weight) {
+void TopK::add(const KeyRef& key, Weight weight) {
   detail::require_room(total_, weight.value());
   if (weight.value() != 0) table_.entry(hash_of(key), key).upper += weight.value();
   record(key.kind());
@@ -127,15 +127,15 @@ TopKeys TopK::above(double share, Avoid avoid) const {
   return list;
 }
 
-CountBounds TopK::bounds(const Key& key) const noexcept {
+CountBounds TopK::bounds(const KeyRef& key) const noexcept {
   const KeyTable::Entry* const entry = table_.find(hash_of(key), key);
   return entry != nullptr ? bounds_of(*entry) : CountBounds{0, 0, table_.floor(), 1};
 }
 
 void TopK::answer(const Keys& keys, std::span<std::uint64_t> answers) const {
   detail::require_originals(keys);
-  detail::require_one_per_key("places for answers", answers.size(), keys.size());
-  std::fill(answers.begin(), answers.end(), 0);
+  detail::require_place_per_key("answers", answers.size(), keys.size());
+  std::fill_n(answers.begin(), keys.size(), 0);
   detail::for_each_chunk(keys, hasher(), 0, [&](const detail::Chunk& chunk) {
     detail::Scratch<Key> rows;
     detail::read_keys(keys, chunk.first, {rows.data(), chunk.size});
@@ -149,7 +149,7 @@ void TopK::answer(const Keys& keys, std::span<std::uint64_t> answers) const {
 void TopK::merge_state(const Sketch& same_kind) {
   const auto& other = static_cast<const TopK&>(same_kind);
   detail::require_room(total_, other.total_);
-  table_ = table_.merged(other.table_);
+  if (!table_.add_exact(other.table_)) table_ = table_.merged(other.table_);
   total_ += other.total_;
 }
 

@@ -10,7 +10,7 @@ inline constexpr Parameter length_parameter{"length", Parameter::Type::count,
 inline constexpr Parameter panes_parameter{"panes", Parameter::Type::count,
                                            "the steps in which the window moves"};
 inline constexpr Parameter max_jump_parameter{"max_jump", Parameter::Type::count,
-                                              "the furthest that one time may be ahead"};
+                                              "if given, the furthest that one time may be ahead"};
 inline constexpr Parameter start_parameter{"start", Parameter::Type::count,
                                            "the clock; without it, the first time is trusted"};
 

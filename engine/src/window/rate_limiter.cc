@@ -33,6 +33,7 @@ SlidingWindow window_for(const RateLimiter::Options& options) {
   const CountMin model({.epsilon = std::min(std::max(options.slack * limit, 0.99) / counted, 0.01),
                         .seed = options.seed,
                         .wide = limit * (panes + 1) >= 0x1p32,
+                        .memory = options.memory,
                         .backend = options.backend});
   return {model, {options.length, options.panes, options.max_jump, options.start, options.memory}};
 }
@@ -85,13 +86,13 @@ std::unique_ptr<Sketch> RateLimiter::empty_copy(std::pmr::memory_resource* memor
   return std::make_unique<RateLimiter>(RateLimiter(limit_, window_.blank(memory)));
 }
 
-bool RateLimiter::allow(Time time, const Key& key, Weight cost) {
+bool RateLimiter::allow(Time time, const KeyRef& key, Weight cost) {
   window_.require_near(window_.now_, time);
   window_.advance_to(time);
   return allow_now(key, cost.value());
 }
 
-bool RateLimiter::allow_now(const Key& key, std::uint64_t cost) {
+bool RateLimiter::allow_now(const KeyRef& key, std::uint64_t cost) {
   auto& whole = static_cast<CountMin&>(*window_.whole_);
   auto& pane = static_cast<CountMin&>(window_.current_pane());
   const std::uint64_t hash = hash_of(key);
@@ -105,14 +106,14 @@ bool RateLimiter::allow_now(const Key& key, std::uint64_t cost) {
 }
 
 void RateLimiter::allow(Time time, const Keys& keys, std::span<std::uint8_t> admitted) {
-  detail::require_one_per_key("places for answers", admitted.size(), keys.size());
+  detail::require_place_per_key("answers", admitted.size(), keys.size());
   window_.arrive(time, keys);
   decide(keys, nullptr, admitted.data());
 }
 
 void RateLimiter::allow(Time time, const Keys& keys, Weights costs,
                         std::span<std::uint8_t> admitted) {
-  detail::require_one_per_key("places for answers", admitted.size(), keys.size());
+  detail::require_place_per_key("answers", admitted.size(), keys.size());
   const std::uint64_t* const checked = detail::one_for_each(keys, costs);
   window_.arrive(time, keys);
   decide(keys, checked, admitted.data());
@@ -152,7 +153,7 @@ void RateLimiter::decide(const Keys& keys, const std::uint64_t* costs, std::uint
   });
 }
 
-std::uint64_t RateLimiter::remaining(const Key& key) const {
+std::uint64_t RateLimiter::remaining(const KeyRef& key) const {
   return limit_ - std::min(limit_, window_.get<CountMin>().estimate(key));
 }
 

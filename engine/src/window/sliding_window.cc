@@ -22,6 +22,9 @@ constexpr std::uint64_t max_panes = 1024;
 
 constexpr Time step_for(Time length, std::uint64_t panes) { return (length + panes - 1) / panes; }
 
+/// What a file has in the place of a `max_jump` that was not given.
+constexpr Time stored_for_no_jump(Time length) { return (length + 1) / 2; }
+
 /// The current pane may hold only one instant of the window.
 constexpr std::size_t pane_count(Time length, Time step) {
   return (length - 1 + step - 1) / step + 1;
@@ -75,7 +78,7 @@ SlidingWindow::SlidingWindow(const Sketch& model, const Options& options)
       length_(detail::require_within("length", options.length, 1, max_length)),
       asked_panes_(detail::require_within("panes", options.panes, 1, max_panes)),
       step_(step_for(length_, asked_panes_)),
-      max_jump_(options.max_jump.value_or((length_ + 1) / 2)),
+      max_jump_(options.max_jump),
       whole_(checked_model(model).empty_copy(options.memory)),
       spare_(model.empty_copy(options.memory)),
       inner_abilities_(model.abilities()),
@@ -91,6 +94,7 @@ void SlidingWindow::set_clock(std::optional<Time> time) noexcept {
   now_ = time;
   step_start_ = time.value_or(0) / step_ * step_;
   current_ = time.value_or(0) / step_ % panes_.size();
+  if (current_pane().empty()) current_pane().begin_part(time.value_or(0) / step_);
 }
 
 SlidingWindow SlidingWindow::blank(std::pmr::memory_resource* memory) const {
@@ -109,7 +113,7 @@ std::unique_ptr<Sketch> SlidingWindow::empty_copy(std::pmr::memory_resource* mem
 Abilities SlidingWindow::abilities() const noexcept {
   Abilities inner = inner_abilities_;
   inner.timed = inner.wraps = true;
-  inner.capacity = inner.in_place = false;
+  inner.capacity = inner.in_place = inner.removes = false;
   return inner;
 }
 
@@ -121,9 +125,18 @@ void SlidingWindow::require_kind(const Kind& kind) const {
 }
 
 void SlidingWindow::require_near(std::optional<Time> clock, Time time) const {
-  if (!clock || time <= *clock || time - *clock <= max_jump_) return;
-  fail(ErrorCode::time_jump, "time ", time, " is more than max_jump ", max_jump_,
+  if (!max_jump_ || !clock || time <= *clock || time - *clock <= *max_jump_) return;
+  fail(ErrorCode::time_jump, "time ", time, " is more than max_jump ", *max_jump_,
        " past the clock at ", *clock, "; if it is right, call advance_to first");
+}
+
+std::optional<Time> SlidingWindow::stall_after(std::optional<Time> since, Time clock,
+                                               Time time) const {
+  if (time >= clock || clock - time <= length_ + overhang()) return {};
+  if (!since || time < *since) return time;
+  if (time - *since < length_) return since;
+  fail(ErrorCode::time_jump, "times have gone from ", *since, " to ", time,
+       " while the clock stood at ", clock, "; if that time was wrong, call reset_clock");
 }
 
 bool SlidingWindow::holds_step(std::uint64_t age, Time clock) const noexcept {
@@ -141,8 +154,13 @@ void SlidingWindow::advance_to(Time time) {
     std::swap(panes_[0], panes_[time / step_ % panes_.size()]);
     set_clock(time);
   }
-  if (time <= *now_ || time - step_start_ < step_) {
-    now_ = std::max(*now_, time);
+  if (time < *now_) {
+    stalled_since_ = stall_after(stalled_since_, *now_, time);
+    return;
+  }
+  stalled_since_.reset();
+  if (time - step_start_ < step_) {
+    now_ = time;
     return;
   }
   bool loses_keys = false;
@@ -159,6 +177,15 @@ void SlidingWindow::advance_to(Time time) {
       if (!holds_step(age, time)) panes_[pane_of(age, time)]->clear();
     }
   }
+  set_clock(time);
+}
+
+void SlidingWindow::reset_clock(Time time) {
+  spare_->clear();
+  spare_->merge_part(*whole_);
+  for (AnySketch& pane : panes_) pane->clear();
+  std::swap(spare_, panes_[time / step_ % panes_.size()]);
+  stalled_since_.reset();
   set_clock(time);
 }
 
@@ -205,19 +232,19 @@ void SlidingWindow::add(Time time, const Keys& keys, Weights weights) {
   add_batch(keys, checked);
 }
 
-void SlidingWindow::add(Time time, const Key& key, Weight weight) {
+void SlidingWindow::add(Time time, const KeyRef& key, Weight weight) {
   require_weights();
   add_at(time, key, weight.value());
 }
 
-void SlidingWindow::add_at(Time time, const Key& key, std::uint64_t weight) {
+void SlidingWindow::add_at(Time time, const KeyRef& key, std::uint64_t weight) {
   require_near(now_, time);
   if (require_addable_ != nullptr) require_addable_(std::span(&key, 1));
   advance_to(time);
   add_key(key, weight);
 }
 
-void SlidingWindow::add_key(const Key& key, std::uint64_t weight) {
+void SlidingWindow::add_key(const KeyRef& key, std::uint64_t weight) {
   // The whole first: it has the greater total, so it is the one to refuse an overflow.
   whole_->add_key(key, weight);
   record(key.kind());
@@ -228,8 +255,10 @@ void SlidingWindow::add(std::span<const Time> times, const Keys& keys) {
   detail::require_one_per_key("times", times.size(), keys.size());
   if (times.empty()) return;
   Time clock = now_.value_or(times.front());
+  std::optional<Time> stalled_since = stalled_since_;
   for (const Time time : times) {
-    if (time > clock && time - clock > max_jump_) require_near(clock, time);
+    if (max_jump_) require_near(clock, time);
+    if (time < clock || stalled_since) stalled_since = stall_after(stalled_since, clock, time);
     clock = std::max(clock, time);
   }
   arrive(times.front(), keys);
@@ -241,11 +270,12 @@ void SlidingWindow::add(std::span<const Time> times, const Keys& keys) {
     advance_to(clock);
     add_batch(keys.slice(first, end - first), nullptr);
   }
+  stalled_since_ = stalled_since;
 }
 
 void SlidingWindow::add_if_new(Time time, const Keys& keys, std::span<std::uint8_t> is_new) {
   require_kind(BloomFilter::description);
-  detail::require_one_per_key("places for answers", is_new.size(), keys.size());
+  detail::require_place_per_key("answers", is_new.size(), keys.size());
   arrive(time, keys);
   admit(keys);
   current_pane().add_batch(keys, nullptr);
@@ -278,6 +308,7 @@ void SlidingWindow::merge_state(const Sketch& same_kind) {
 void SlidingWindow::clear_state() noexcept {
   for (AnySketch& pane : panes_) pane->clear();
   whole_->clear();
+  set_clock(now_);
 }
 
 std::size_t SlidingWindow::size_bytes() const noexcept {
@@ -296,8 +327,8 @@ std::vector<Property> SlidingWindow::properties() const {
   std::vector<Property> all{{"of", std::string(whole_.kind().name)},
                             {"length", length_},
                             {"panes", asked_panes_},
-                            {"overhang", overhang()},
-                            {"max_jump", max_jump_}};
+                            {"overhang", overhang()}};
+  if (max_jump_) all.push_back({"max_jump", *max_jump_});
   if (now_) all.push_back({"now", *now_});
   for (Property& inner : whole_->properties()) all.push_back(std::move(inner));
   return all;
@@ -305,20 +336,27 @@ std::vector<Property> SlidingWindow::properties() const {
 
 void SlidingWindow::encode(detail::Encoder& out) const {
   out.put(length_);
-  out.put(max_jump_);
+  out.put(max_jump_.value_or(stored_for_no_jump(length_)));
   out.put(now_.value_or(0));
   out.put(static_cast<std::uint16_t>(asked_panes_));
   out.put(now_.has_value());
+  out.put(max_jump_ == stored_for_no_jump(length_));
+  out.put(stalled_since_.has_value());
+  if (stalled_since_) out.put(*stalled_since_);
   put_sketch(out.state(), *whole_);
   for (const AnySketch& pane : panes_) put_sketch(out.state(), *pane);
 }
 
 std::unique_ptr<Sketch> SlidingWindow::decode(detail::Decoder& in) {
   const auto length = in.get<Time>();
-  const auto max_jump = in.get<Time>();
+  std::optional max_jump = in.get<Time>();
   const auto now = in.get<Time>();
   const auto asked_panes = in.get<std::uint16_t>();
   const bool started = in.get_flag();
+  const bool means_half = in.get_flag();
+  require_sound(!means_half || max_jump == stored_for_no_jump(length), "its guard is impossible");
+  if (!means_half && max_jump == stored_for_no_jump(length)) max_jump.reset();
+  const auto stalled_since = in.get_flag() ? std::optional(in.get<Time>()) : std::nullopt;
   require_sound(length >= 1 && length <= max_length && asked_panes >= 1 &&
                     asked_panes <= max_panes && (started || now == 0),
                 "its times are impossible");
@@ -336,13 +374,14 @@ std::unique_ptr<Sketch> SlidingWindow::decode(detail::Decoder& in) {
   for (const AnySketch& sketch : sketches) {
     require_sound(&sketch.kind() == &sketches[0].kind() && sketch->seed() == in.seed(),
                   "its panes differ");
-    AnySketch(sketch->empty_copy(system_memory()))
-        ->merge_part(*AnySketch(sketches[0]->empty_copy(system_memory())));
+    AnySketch(sketch->empty_copy(in.runtime().memory))
+        ->merge_part(*AnySketch(sketches[0]->empty_copy(in.runtime().memory)));
   }
 
   auto window = std::make_unique<SlidingWindow>(
       *sketches[0], Options{length, asked_panes, max_jump,
                             started ? std::optional(now) : std::nullopt, in.runtime().memory});
+  window->stalled_since_ = stalled_since;
   window->whole_ = std::move(sketches[0]);
   std::move(sketches.begin() + 1, sketches.end(), window->panes_.begin());
   return window;

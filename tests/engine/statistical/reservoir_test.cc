@@ -127,5 +127,81 @@ TEST(Reservoir, KeepsStreamOrderAndFreesDroppedStrings) {
   EXPECT_EQ(sample_of(filled<Reservoir>({}, rows(0, 7))), rows(0, 7));
 }
 
+/// The seeds, of 300, for which the even ids' share misses the bound that `plan` gives at 1%.
+template <class Draw>
+int misses_of(std::uint64_t capacity, const Draw& draw) {
+  const double bound = plan("reservoir", {{"capacity", capacity}}).guarantee.error;
+  int misses = 0;
+  for (std::uint64_t seed = 0; seed < 300; ++seed) {
+    const Words ids = sample_of(draw(Reservoir({.capacity = capacity, .seed = seed})));
+    const auto even = std::count_if(ids.begin(), ids.end(), [](auto id) { return id % 2 == 0; });
+    misses += std::abs(static_cast<double>(even) / static_cast<double>(capacity) - 0.5) > bound;
+  }
+  return misses;
+}
+
+TEST(Reservoir, ShardsThatAreAlikeMergeWithinTheBound) {
+  // They are whole, the same, the same at their start, and merged as a tree.
+  for (const auto& [shared, own, as_tree] :
+       {std::tuple(80, 0, false), {1000, 0, false}, {900, 100, false}, {1000, 0, true}}) {
+    const auto draw = [shared = shared, own = own, as_tree = as_tree](const Reservoir& empty) {
+      std::vector<Reservoir> shards(32, empty);
+      for (std::size_t i = 0; i < shards.size(); ++i) {
+        shards[i].add(rows(0, shared));
+        shards[i].add(rows(1000 * (i + 1), own));
+      }
+      for (std::size_t i = shards.size() - 1; i != 0; --i)
+        shards[as_tree ? (i - 1) / 2 : 0].merge(shards[i]);
+      return shards[0];
+    };
+    EXPECT_LE(misses_of(100, draw), 3) << shared << " " << as_tree;
+  }
+}
+
+TEST(Reservoir, AThousandEqualShardsWithTheDefaultSeedGiveAFairSample) {
+  Words halves(5000, 1);
+  halves.resize(10'000, 2);
+  const auto by_half = filled<Reservoir>({}, halves);
+  const auto by_id = filled<Reservoir>({}, rows(0, 10'000));
+  Reservoir merged_halves;
+  Reservoir merged_ids;
+  for (int shard = 0; shard < 1000; ++shard) {
+    merged_halves.merge(by_half);
+    merged_ids.merge(by_id);
+  }
+  const Words drawn = sample_of(merged_halves);
+  EXPECT_NEAR(static_cast<double>(std::count(drawn.begin(), drawn.end(), 2)), 500, 4 * 15.8);
+  const Words ids = sample_of(merged_ids);
+  EXPECT_GE(std::set(ids.begin(), ids.end()).size(), 925);
+}
+
+TEST(Reservoir, InAWindowDrawsAnewAtEachTick) {
+  std::set<std::uint64_t> ever_drawn;
+  const auto draw = [&](const Reservoir& empty) {
+    SlidingWindow window(empty, {.length = 8});
+    for (Time tick = 0; tick < 30; ++tick) {
+      window.add(tick, rows(0, 1000));
+      window.advance_to(tick + 1);
+      if (empty.seed() != 0) continue;
+      for (const std::uint64_t id : sample_of(window.get<Reservoir>())) ever_drawn.insert(id);
+    }
+    return window.get<Reservoir>();
+  };
+  EXPECT_LE(misses_of(100, draw), 3);
+  EXPECT_GT(ever_drawn.size(), 700);
+}
+
+TEST(Reservoir, EqualWeightedShardsKeepEachRowsChance) {
+  const Words weights{1, 30, 2, 5, 10, 7, 3, 3};
+  expect_shares({weights.begin(), weights.end()}, 30'000, [&](std::uint64_t seed) {
+    Reservoir shard({.capacity = 3, .seed = seed});
+    shard.add(rows(0, 8), weights);
+    Reservoir first({.capacity = 1, .seed = seed});
+    first.merge(shard);
+    first.merge(shard);
+    return sample_of(first);
+  });
+}
+
 }  // namespace
 }  // namespace sketchline::test

@@ -47,7 +47,7 @@ class ForeignCount {
   /// Calls `record` with the kind of the keys that it has taken.
   void add(const Keys& keys, const std::function<void(KeyKinds)>& record);
   /// Returns the kind of the key, if it has taken it.
-  KeyKinds add(const Key& key);
+  KeyKinds add(const KeyRef& key);
   void merge(const ForeignCount& other);
   void clear() noexcept;
 

@@ -53,7 +53,7 @@ class KeyStore {
  public:
   explicit KeyStore(std::pmr::memory_resource* memory) : bytes_(memory) {}
 
-  StoredKey keep(const Key& key) {
+  StoredKey keep(const KeyRef& key) {
     if (key.is_number()) return StoredKey::of(key.number());
     const StoredKey stored{bytes_.size(), key.text().size() * 4 + StoredKey::text};
     bytes_.insert(bytes_.end(), key.text().begin(), key.text().end());
@@ -66,7 +66,7 @@ class KeyStore {
     return Key(kernels::Number{stored.bits, static_cast<kernels::Number::Domain>(stored.form)});
   }
 
-  bool holds(StoredKey stored, const Key& key) const noexcept {
+  bool holds(StoredKey stored, const KeyRef& key) const noexcept {
     if (key.is_number()) return stored == StoredKey::of(key.number());
     return stored.form == key.text().size() * 4 + StoredKey::text &&
            same_bytes(bytes_.data() + stored.bits, key.text().data(), key.text().size());

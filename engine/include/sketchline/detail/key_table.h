@@ -33,13 +33,13 @@ class KeyTable {
   KeyTable(std::size_t capacity, std::pmr::memory_resource* memory)
       : entries_(memory), slots_(memory), scratch_(memory), keys_(memory), capacity_(capacity) {}
 
-  const Entry* find(std::uint64_t hash, const Key& key) const noexcept {
+  const Entry* find(std::uint64_t hash, const KeyRef& key) const noexcept {
     const std::uint32_t slot = slots_.empty() ? 0 : slots_[slot_of(hash, key)];
     return slot == 0 ? nullptr : &entries_[slot - 1];
   }
 
   /// The key's entry, which starts at the floor if it is new.
-  Entry& entry(std::uint64_t hash, const Key& key) {
+  Entry& entry(std::uint64_t hash, const KeyRef& key) {
     if (room_ == 0) [[unlikely]]
       return entry_without_room(hash, key);
     std::uint32_t& slot = slots_[slot_of(hash, key)];
@@ -51,7 +51,7 @@ class KeyTable {
   }
 
   /// Makes sure that the next `entry` of this key allocates nothing.
-  void prepare_for(const Key& key);
+  void prepare_for(const KeyRef& key);
   /// A key that is absent may have this count.
   void admit_absent(std::uint64_t count) noexcept { inherited_ = std::max(inherited_, count); }
 
@@ -62,6 +62,10 @@ class KeyTable {
   /// bounds in the two, unless `upper_of(hash)` is given to replace the upper one.
   KeyTable merged(const KeyTable& other,
                   const std::function<std::uint64_t(std::uint64_t)>& upper_of = {}) const;
+  /// Merges in place, at a cost that follows `other`, if that has dropped no key and all fit.
+  /// Returns whether it did.
+  bool add_exact(const KeyTable& other);
+
   void clear() noexcept;
 
   /// No key that is absent has a higher count.
@@ -90,7 +94,7 @@ class KeyTable {
 
  private:
   /// The slot that holds the key, or the free one where it would go.
-  std::size_t slot_of(std::uint64_t hash, const Key& key) const noexcept {
+  std::size_t slot_of(std::uint64_t hash, const KeyRef& key) const noexcept {
     const std::size_t wrap = slots_.size() - 1;
     std::size_t at = hash & wrap;
     for (; slots_[at] != 0; at = (at + 1) & wrap) {
@@ -100,7 +104,7 @@ class KeyTable {
     return at;
   }
 
-  Entry& entry_without_room(std::uint64_t hash, const Key& key);
+  Entry& entry_without_room(std::uint64_t hash, const KeyRef& key);
   void reserve(std::size_t entries);
   void drop_lowest() noexcept;
   void rebuild_slots() noexcept;

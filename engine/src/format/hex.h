@@ -8,7 +8,7 @@
 #include <string_view>
 #include <vector>
 
-namespace sketchline::foreign {
+namespace sketchline::detail {
 
 std::string hex_of(std::span<const std::byte> bytes);
 
@@ -16,4 +16,4 @@ std::string hex_of(std::span<const std::byte> bytes);
 /// there is none, and throws if there are several or it is cut short.
 std::optional<std::vector<std::byte>> hex_within(std::string_view text, std::string_view format);
 
-}  // namespace sketchline::foreign
+}  // namespace sketchline::detail
