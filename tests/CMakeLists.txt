@@ -65,6 +65,8 @@ add_tests(engine_tests engine
 target_link_libraries(engine_tests PRIVATE
   sketchline::parallel sketchline::sketchline_c_static rapidcheck TBB::tbb ZLIB::ZLIB)
 
+target_include_directories(engine_tests PRIVATE ${PROJECT_SOURCE_DIR}/engine/src)
+
 add_executable(pin_release EXCLUDE_FROM_ALL released/pin_release.cc)
 target_link_libraries(pin_release PRIVATE test_headers)
 
@@ -97,6 +99,8 @@ if(SKETCHLINE_TOOLS)
     tools/commands_test.cc
     tools/filters_test.cc
     tools/groups_test.cc
+    tools/files_test.cc
+    tools/guesses_test.cc
     tools/input_test.cc
     tools/output_test.cc
     tools/streams_test.cc
@@ -104,9 +108,13 @@ if(SKETCHLINE_TOOLS)
     tools/text_formats_test.cc)
   add_dependencies(tool_tests sketchline_cli cache_guard join_prefilter log_summary rate_limit
     flow_monitor lsm_filters)
-  target_link_libraries(tool_tests PRIVATE nlohmann_json::nlohmann_json)
-  target_compile_definitions(tool_tests PRIVATE SKETCHLINE_DOCS="${PROJECT_SOURCE_DIR}/docs"
-    SKETCHLINE_PROGRAMS="${PROJECT_BINARY_DIR}:${PROJECT_BINARY_DIR}/tools")
+  add_tests(pipeline_tests threads tools/pipeline_test.cc)
+  add_dependencies(pipeline_tests sketchline_cli)
+  foreach(tests tool_tests pipeline_tests)
+    target_link_libraries(${tests} PRIVATE nlohmann_json::nlohmann_json)
+    target_compile_definitions(${tests} PRIVATE SKETCHLINE_DOCS="${PROJECT_SOURCE_DIR}/docs"
+      SKETCHLINE_PROGRAMS="${PROJECT_BINARY_DIR}:${PROJECT_BINARY_DIR}/tools")
+  endforeach()
 endif()
 
 add_subdirectory(fuzz)

@@ -4,6 +4,9 @@
 #define XXH_INLINE_ALL
 #include <xxhash.h>
 
+#include <cstdio>
+#include <cstdlib>
+
 #include <cstring>
 
 #include "support/samples.h"
@@ -51,10 +54,20 @@ void change(AnySketch& sketch) {
   attempt([&] { sketch.remove(some_keys(), flags); });
   attempt([&] { sketch.allow(5, some_keys(), {}, flags); });
   attempt([&] { sketch.advance_to(3); });
+  attempt([&] { sketch.reset_clock(2); });
   if (auto* groups = sketch.get_if<Grouped>())
     attempt([&] { groups->add(some_keys(), some_keys()); });
   ask(sketch);
-  attempt([&] { AnySketch::from_bytes(sketch->to_bytes()); });
+}
+
+/// What was accepted must stay so: a sketch that cannot be loaded again is lost data.
+void require_reloads(const AnySketch& sketch) {
+  try {
+    AnySketch::from_bytes(sketch->to_bytes());
+  } catch (const Error& error) {
+    std::fputs(error.what(), stderr);
+    std::abort();
+  }
 }
 
 /// Makes the length and the checksum right, in the file and in any that it holds.
@@ -83,8 +96,10 @@ void check(Bytes file) {
   reseal(file);
   attempt([&] {
     AnySketch sketch = AnySketch::from_bytes(file);
+    require_reloads(sketch);
     ask(sketch);
     change(sketch);
+    require_reloads(sketch);
   });
 }
 

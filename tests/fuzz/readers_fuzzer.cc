@@ -61,6 +61,9 @@ Reading choose_reading(std::uint8_t fields, std::uint8_t flags) {
   reading.skip_bad = has(5);
   reading.skip_lines = has(6) ? 1 : 0;
   reading.quotes = !has(7);
+  reading.header_is_stated = reading.header && fields / 64 != 0;
+  reading.backslash = fields / 64 == 2;
+  if (fields / 64 == 3) reading.comment = '#';
   return reading;
 }
 
@@ -111,9 +114,7 @@ void check(std::string_view data) {
 
   const auto whole = read_all(Pieces(data, 4096), reading);
   const auto in_pieces = read_all(Pieces(data, piece_size), reading);
-  // A table's delimiter is judged by the rows that have come.
-  const bool guesses = format_name.ends_with("sv") && !reading.delimiter;
-  if (whole && in_pieces && !guesses && whole != in_pieces) std::abort();
+  if (whole != in_pieces) std::abort();
   reading.backend = Backend("reference");
   if (read_all(Pieces(data, piece_size), reading) != in_pieces) std::abort();
 }

@@ -42,15 +42,21 @@ std::string pcap(const std::vector<std::string>& packets, std::uint32_t link = 1
   return file;
 }
 
+std::string block(std::uint32_t type, std::string body) {
+  body.append(-body.size() % 4, '\0');
+  return word(type) + word(body.size() + 12) + body + word(body.size() + 12);
+}
+
+std::string packet_block(std::uint32_t interface, const std::string& packet,
+                         std::uint32_t ticks = 0) {
+  return block(6,
+               word(interface) + word(0) + word(ticks) + word(packet.size()) + word(1500) + packet);
+}
+
 std::string pcapng(const std::vector<std::string>& packets) {
-  const auto block = [](std::uint32_t type, std::string body) {
-    body.append(-body.size() % 4, '\0');
-    return word(type) + word(body.size() + 12) + body + word(body.size() + 12);
-  };
   std::string file = block(0x0A0D0D0A, word(0x1A2B3C4D) + word(1) + std::string(8, '\xFF')) +
                      block(1, word(1) + word(65'535));
-  for (const std::string& packet : packets)
-    file += block(6, word(0) + word(0) + word(0) + word(packet.size()) + word(1500) + packet);
+  for (const std::string& packet : packets) file += packet_block(0, packet);
   return file;
 }
 
@@ -82,6 +88,33 @@ TEST_F(Captures, GiveFlowsThroughVlansAndIpv6) {
   EXPECT_EQ(result.out,
             "1970-01-02\t3000\t3000\t3000\t10.0.0.1\n1970-01-02\t1500\t1500\t1500\t2001::1\n");
   EXPECT_EQ(result.err, "sketchline: missing values skipped: 1\n");
+}
+
+TEST_F(Captures, MayHaveInterfacesOfDifferentLinksLengthsAndClocks) {
+  const std::string in_seconds = word(0x10009) + word(0);
+  const std::string merged = pcapng({packets[0]}) + block(1, word(1) + word(262'144) + in_seconds) +
+                             block(5, "statistics") + packet_block(1, packets[1], 77);
+  EXPECT_EQ(keys_of(merged, "-f src,time", "c.pcapng"), "10.0.0.1,0|2001::1,77|");
+  EXPECT_EQ(
+      keys_of(merged + block(1, word(101) + word(0)) + packet_block(2, ipv4), "-f src", "c.pcapng"),
+      "10.0.0.1|2001::1|10.0.0.1|");
+  EXPECT_COMPLAINT("sketchline dedup --fpr 1e-9 c.pcapng",
+                   "c.pcapng:3: the packet has another link");
+  EXPECT_COMPLAINT("head -c -1 c.pcapng | sketchline distinct --format pcap", "truncated");
+  const std::string big_endian =
+      "\x0A\x0D\x0D\x0A\0\0\0\x1C\x1A\x2B\x3C\x4D\0\1\0\0\0\0\0\0\0\0\0\0\0\0\0\x1C"
+      "\0\0\0\1\0\0\0\x14\0\x65\0\0\0\0\0\0\0\0\0\x14"
+      "\0\0\0\3\0\0\0\x28\0\0\0\x18"s +
+      ipv4 + "\0\0\0\x28"s;
+  EXPECT_EQ(keys_of(big_endian, "-f src,length", "c.pcapng"), "10.0.0.1,24|");
+}
+
+TEST_F(Captures, GivePortsBehindAnAuthenticationHeader) {
+  const std::string header = "\6\4"s + std::string(22, '\0');
+  const std::string over_ipv6 = ipv6.substr(0, 40).replace(6, 1, 1, 51) + header + ports;
+  const std::string over_ipv4 = ipv4.substr(0, 20).replace(9, 1, 1, 51) + header + ports;
+  EXPECT_EQ(keys_of(pcap({over_ipv6, over_ipv4}, 101), "-f protocol,src_port,dst_port", "c.pcap"),
+            "6,5000,443|6,5000,443|");
 }
 
 TEST_F(Captures, AreFilteredIntoCaptures) {

@@ -54,13 +54,13 @@ TEST_F(Commands, BuildSizesAFilterForItsInput) {
 }
 
 TEST_F(Commands, AnOverfullFilterIsRefusedWithACapacityThatWorks) {
-  output("seq 50000 > a; seq 50001 100000 > b; echo old > out");
+  output("seq 50000 > a; seq 50001 100000 > b; sketchline build hll -o out; cp out old");
   EXPECT_COMPLAINT("sketchline build bloom a --capacity 100 -o out", "--capacity 51000");
   output("for part in a b; do sketchline build bloom $part --capacity 50000 -o $part.bloom; done");
   EXPECT_COMPLAINT("sketchline merge a.bloom b.bloom -o out", "--capacity 110000");
   output("seq 10 | sketchline build bloom -o small");
   EXPECT_COMPLAINT("sketchline merge a.bloom small -o out", "--capacity 51000");
-  EXPECT_EQ(read_file(folder / "out"), "old\n");
+  output("cmp out old");
 
   output("sketchline merge a.bloom a.bloom -o out; cmp out a.bloom");
   output(

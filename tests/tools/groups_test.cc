@@ -35,6 +35,21 @@ TEST_F(Groups, TimesOfEveryUsualSpellingFallInOneMinute) {
   }
   EXPECT_EQ(output(minute_of("17.05.2015 11:05 +0100", "--time-format '%d.%m.%Y %H:%M %z'")),
             "2015-05-17T10:05Z\t1\t1\t1\n");
+  for (const auto& [time, format] : {std::pair("1431857103 +0200", "%s %z"),
+                                     {"1431857103.25", "%s.%f"},
+                                     {"17.05.2015 10:05:03.250 AM", "%d.%m.%Y %I:%M:%S.%f %p"}}) {
+    EXPECT_EQ(
+        output("export TZ=EST5; " + minute_of(time, "--time-format '" + std::string(format) + "'")),
+        "2015-05-17T10:05Z\t1\t1\t1\n")
+        << format;
+  }
+  for (const std::string format :
+       {"%G-W%V-%u %R", "%F %I:%M", "%F %H:%M %p", "%F", "%F %R %Z", "%"}) {
+    EXPECT_COMPLAINT("sketchline distinct --by 1:minute --time-format '" + format + "'",
+                     "--time-format");
+  }
+  EXPECT_COMPLAINT("echo 01.03.26 | sketchline distinct --by 1:day --time-format %d.%m.%Y",
+                   "01.03.26");
   EXPECT_EQ(
       output("printf '1969-12-31T23:59\\n20240229\\n' | sketchline distinct --by 1:day | cut -f 1"),
       "1969-12-31\n2024-02-29\n");
@@ -65,6 +80,30 @@ TEST_F(Groups, OfDifferentUnitsOfTimeDoNotMerge) {
   output("echo 2015-05-18T09:30 a > log");
   output("for unit in hour day; do sketchline distinct -f 2 --by 1:$unit log -o $unit; done");
   EXPECT_COMPLAINT("sketchline merge hour day -o both", "by 'hour' with groups by 'day'");
+}
+
+TEST_F(Groups, OfDifferentColumnsMergeOnlyIfTheUserSaysSo) {
+  write_file(folder / "t.csv", "user,Country,land,status\nann,NO,SE,200\n");
+  output(
+      "for by in Country country land; do sketchline distinct -f user --by $by t.csv -o $by.s; "
+      "done");
+  output("sketchline merge Country.s country.s -o both");
+  EXPECT_COMPLAINT("sketchline merge country.s land.s -o both", "merge --by");
+  output(
+      "sketchline merge country.s land.s --by country -o both; sketchline merge both country.s -o "
+      "both");
+  EXPECT_EQ(json("sketchline info both").at("groups").size(), 2);
+}
+
+TEST_F(Groups, ThatAReleaseSavedMergeWithNewOnesOfTheSameOptions) {
+  output("cp '" SKETCHLINE_RELEASED "'/0.1.0/command-line/* .; sed -i s/ann/di/ visits.csv");
+  for (const auto& [stored, by] :
+       {std::pair("by_status", "status"), {"by_status_and_hour", "status,time:hour"}}) {
+    output("sketchline distinct visits.csv -f user -o new --by " + std::string(by));
+    output("sketchline merge " + std::string(stored) + ".sketch new -o both");
+    EXPECT_EQ(json("sketchline info both").at("groups")[0].at("estimate"),
+              std::string(by) == "status" ? 3 : 2);
+  }
 }
 
 TEST_F(Groups, AndOtherSavedSketchesDoNotDependOnThreads) {

@@ -7,10 +7,17 @@ namespace {
 using Input = Shell;
 
 TEST_F(Input, FilesAsPeopleSaveThemGiveTheCleanKeys) {
-  for (const char* text : {"a\nb c\n", "a\r\nb c\r\n", "\357\273\277a\nb c",
-                           "\n\na\n \t\r\n\nb c\n\n", "a\r\r\nb c\r"}) {
+  for (const char* text :
+       {"a\nb c\n", "a\r\nb c\r\n", "\357\273\277a\nb c", "\n\na\n \t\r\n\nb c\n\n", "a\r\r\nb c\r",
+        "a\rb c\r", "\357\273\277a\r\n\357\273\277b c"}) {
     EXPECT_EQ(keys_of(text), "a|b c|");
   }
+  EXPECT_EQ(keys_of("a\rb\nc\nd\n"), "a\\x0db|c|d|");
+  output(R"(seq -f '𝄞%.0f' 200000 > keys; sketchline build hll keys -o plain
+            for order in LE BE; do
+              (printf '\xef\xbb\xbf'; cat keys) | iconv -f UTF-8 -t UTF-16$order | gzip > wide
+              sketchline build hll wide -o s; cmp s plain
+            done)");
   EXPECT_EQ(keys_of(""), "");
   EXPECT_EQ(keys_of("\xEF\xBB\xBF"), "");
 }
@@ -63,6 +70,8 @@ TEST_F(Input, ArchivesAreReadWholeOrNotAtAll) {
                      "cannot decompress more");
     output("cmp a plain");
   }
+  output(R"(zstd -q --long=31 < keys > long; (printf '\x5e\x2a\x4d\x18\1\0\0\0x'; cat long) > skips
+            for packed in long skips; do sketchline build hll $packed -o a; cmp a plain; done)");
   EXPECT_COMPLAINT("touch empty.gz; sketchline distinct empty.gz", "truncated");
 }
 
@@ -93,14 +102,22 @@ TEST_F(Input, NumbersCompareByValueAndMissingOnesAreCounted) {
             "sketchline: missing values skipped: 2\n");
 }
 
+TEST_F(Input, NumbersAreNeverTakenForTheirNeighbours) {
+  for (const std::string number : {"12345678901234567.1", "0.1000000000000000001", "1e-400"})
+    EXPECT_COMPLAINT("echo " + number + " | sketchline distinct --type number", "--type text");
+  expect_count(
+      "printf '%s\\n' 0.1 0.10000000000000001 1.000000000000000056e-01 0.30000000000000004 "
+      "9007199254740993.00 9007199254740993 | sketchline distinct --type number",
+      3);
+  const auto times = json("seq 1700000000000000001 1700000000000000002 | sketchline quantiles");
+  EXPECT_GT(times.at("max").get<double>(), 1.7e18);
+}
+
 TEST_F(Input, RefusesFilesThatWouldBeMisread) {
-  EXPECT_COMPLAINT("printf '\\xff\\xfea\\0\\n\\0' | sketchline distinct", "UTF-16");
-  EXPECT_COMPLAINT("printf 'a\\rb\\rc\\r' | sketchline distinct", "carriage returns");
+  EXPECT_COMPLAINT("printf '\\xff\\xfea\\0\\n' | sketchline distinct", "UTF-16 that is cut short");
   EXPECT_COMPLAINT("sketchline build hll -o s; sketchline distinct s", "is a sketch");
   EXPECT_COMPLAINT("seq 9 | iconv -t UTF-16BE | sketchline distinct", "iconv -f UTF-16BE");
   EXPECT_COMPLAINT(R"(printf 'PK\3\4' | sketchline distinct)", "zip archive");
-  EXPECT_COMPLAINT(R"(printf '1\r2\r\n' > cr; sketchline build bloom -o b; sketchline query b cr)",
-                   "carriage returns");
   EXPECT_COMPLAINT("sketchline build bloom -o b <&-", "cannot read standard input");
   EXPECT_COMPLAINT("seq 9 | gzip | gzip > s; sketchline distinct s", "compressed twice");
   EXPECT_COMPLAINT("seq 9 > a; tar cf b a; sketchline distinct b", "does not look like text");

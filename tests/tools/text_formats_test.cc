@@ -35,13 +35,19 @@ TEST_F(Tables, AsPeopleSaveThemGiveTheCleanKeys) {
            "id,city,,\n1,Oslo\n2,San José,,,\n",
            "id,city\n1,Oslo\n\xEF\xBB\xBFid,city\r\n2,San José\n",
            "id, city\n1, Oslo\n2, \"San José\"\n",
+           "id, city\n1, Oslo\n2,San José\n",
+           "id,city\r1,Oslo\r2,San José\r",
+           "id,city,\n1,Oslo,\n2,San José,a note\n",
        }) {
     EXPECT_EQ(column(text, "-f city"), "Oslo|San José|") << text;
     EXPECT_EQ(column(text, "-f 2"), "Oslo|San José|") << text;
   }
   EXPECT_EQ(column("", "-f city"), "");
   EXPECT_EQ(column("city", "-f city"), "");
-  EXPECT_EQ(column("city\n\"Oslo\"\ncity\n", ""), "Oslo|city|");
+  EXPECT_EQ(column("city\n\"Oslo\"\ncity\n\xEF\xBB\xBF"
+                   "city\n",
+                   "--header"),
+            "Oslo|city|");
   EXPECT_EQ(column("1,Oslo\n", "--no-header -f 2"), "Oslo|");
   EXPECT_EQ(keys_of("a b\tc\n1,2\t3\n", "-f 'a b'", "T.TSV"), "1,2|");
   EXPECT_EQ(keys_of("a:b\n1:2\n", "-d : -f b"), "2|");
@@ -76,8 +82,8 @@ TEST_F(Tables, DoubtsNameTheOptionThatSettlesThem) {
   EXPECT_REFUSAL("a;b\nx;1.500\n", "-f b --type number --decimal-comma", "no points");
   EXPECT_REFUSAL("a,b\n1,2\n3,4\n5,6,7\n", "-f a", "t.csv:4: the row has 3 fields");
   EXPECT_REFUSAL("a,A\n1,2\n", "-f b", "its header has: a, A");
-  EXPECT_REFUSAL("a,b,\n1,2,\n3,4,\n2,1,500\n", "-f b", "t.csv:4:");
-  EXPECT_REFUSAL("a,b\r1,\"x\ny\"\r2,z\r", "-f a", "carriage returns");
+  EXPECT_REFUSAL("a,b,\n1,2,\n3,4,\n2,1,500,\n", "-f b", "t.csv:4:");
+  EXPECT_EQ(column("a,b\r1,\"x\ny\"\r2,z\r", "-f a"), "1|2|");
   EXPECT_EQ(column("1,5\n", "--no-header --decimal-comma -f 1"), "1,5|");
   for (const char* keys : {"1\n2\n", "10.0.0.1\n10.0.0.2\n", "a@b.org\nc@d.org\n"})
     EXPECT_REFUSAL(keys, "", "use --no-header if it is one, or else --header");
@@ -88,6 +94,63 @@ TEST_F(Tables, DoubtsNameTheOptionThatSettlesThem) {
   EXPECT_REFUSAL("a,a\n1,2\n", "-f a", "both named");
   EXPECT_REFUSAL("0,1\nx,y\n", "--header -f 1", "write '\"1\"' or +1");
   EXPECT_EQ(column("0,1\nx,y\n", "-f '\"1\",+1'"), "y,x|");
+}
+
+TEST_F(Tables, CommentsAreSkippedAnywhereOnRequest) {
+  const std::string table = "# made by \"hand\nitem,qty\nnail,3\n# more,\"checked\n\"saw\n#2\",1\n";
+  EXPECT_REFUSAL("# made by hand\nitem,qty\nnail,3\n# more, checked\n", "-f item", "--comment '#'");
+  EXPECT_EQ(column(table, "-f 1 --comment '#'"), "nail|saw\\x0a#2|");
+  EXPECT_EQ(column("#id,colour\n#1,#fff\n", "-f '#id'"), "#1|");
+  EXPECT_EQ(keys_of("; a\n{\"k\":1}\n; b\n", "-f k --comment ';'", "e.jsonl"), "1|");
+}
+
+TEST_F(Tables, RowNamesAsRWritesThemShiftTheHeader) {
+  for (const char* text :
+       {"len\tkind\ng1\t5\tx\ng2\t7\ty\n", "\"len\",\"kind\"\n\"g1\",5,x\n\"g2\",7,y\n"}) {
+    EXPECT_EQ(column(text, "-f kind"), "x|y|");
+    EXPECT_EQ(column(text, "-f 1"), "g1|g2|");
+  }
+  // These could as well be decimal commas.
+  EXPECT_REFUSAL("item,price\nnail,1,5\nsaw,2,5\n", "-f price", "--row-names");
+  EXPECT_EQ(column("len,kind\ng1,5,x\n", "-f kind --row-names"), "x|");
+}
+
+TEST_F(Tables, BackslashesEscapeOnRequest) {
+  const std::string table = R"(id,note,kind
+1,"a \"big\" nail",tool
+2,"said \"hi\", left \\",tool
+3,C:\temp\, and\
+more,food
+)";
+  EXPECT_REFUSAL(table, "-f kind", "--backslash");
+  EXPECT_EQ(column(table, "--backslash -f kind"), "tool|tool|food|");
+  EXPECT_EQ(column(table, "--backslash -f note"),
+            R"(a "big" nail|said "hi", left \|C:\temp, and\x0amore|)");
+  output("sketchline dedup --fpr 1e-9 --backslash -f id t.csv | cmp - t.csv");
+}
+
+TEST_F(Tables, AnEmptyCellIsMissingInEveryCommand) {
+  write_file(folder / "t.csv", "user,n\nann,1\n,2\n\"\",3\n");
+  for (const std::string command : {"distinct -f user", "top -f user", "sample -n 9 -f user",
+                                    "distinct -f n --by user", "build hll -f user -o s"}) {
+    const Result result = run("sketchline " + command + " t.csv");
+    EXPECT_LE(std::count(result.out.begin(), result.out.end(), '\n'), 1) << command;
+    EXPECT_EQ(result.err, "sketchline: missing values skipped: 2\n") << command;
+  }
+  EXPECT_EQ(json("sketchline profile t.csv").at("fields")[0].at("missing"), 2);
+  expect_count("sketchline distinct -f user,n t.csv", 3);
+  write_file(folder / "e.jsonl", R"({"user":""})");
+  expect_count("sketchline distinct -f user e.jsonl", 1);
+  EXPECT_EQ(json("sketchline profile e.jsonl").at("fields")[0].at("missing"), 0);
+}
+
+TEST_F(Tables, AFirstCellMayBeNearlyAsLongAsARecord) {
+  output(R"((printf '"'; seq 7000000; printf '",b\n1,x\n') > t.csv)");
+  // Reading it once for each piece that arrives would pass this limit on the work many times over.
+  expect_count(
+      "cat t.csv | (ulimit -t 20; sketchline dedup --fpr 1e-9 --format csv -f b) | sketchline "
+      "distinct --format csv -f b",
+      1);
 }
 
 TEST_F(Tables, RecordsThatSpanBlocksAreReadWhole) {
@@ -141,6 +204,14 @@ TEST_F(JsonLines, PathsReachNestedValuesAsTheyWereWritten) {
   EXPECT_EQ(value("u.t.0,n"), "true,1.50|");
 }
 
+TEST_F(JsonLines, AsPythonAndJavaScriptWriteThemAreRead) {
+  EXPECT_EQ(keys_of(R"({"a":NaN,"b":1e400,"c":[-Infinity,Infinity ]})", "-f a", "e.jsonl"), "NaN|");
+  EXPECT_EQ(keys_of(R"({"\ud83d":1,"a":"\ud83d \ud83d\ude00\u20ac\/"})", "-f a", "e.jsonl"),
+            "\xED\xA0\xBD \xF0\\x9f\\x98\\x80\xE2\\x82\xAC/|");
+  EXPECT_EQ(keys_of(R"({"a/b":{"~":7}})", "-f /a~1b/~0", "e.jsonl"), "7|");
+  EXPECT_COMPLAINT(R"(echo '{"a":"\u12x4"}' | sketchline top -f a --format jsonl)", "not a JSON");
+}
+
 TEST_F(JsonLines, ANumberIsTakenOnlyIfJsonAllowsIt) {
   const std::regex grammar("-?(0|[1-9][0-9]*)([.][0-9]+)?");
   constexpr std::string_view letters = "0123456789012345..-/:x";
@@ -189,6 +260,20 @@ TEST_F(Logs, HaveNamedFieldsBesideNumberedOnes) {
   EXPECT_EQ(output("sketchline distinct -f client --by time:hour input"),
             "2000-10-10T20Z\t2\t2\t2\n");
   EXPECT_EQ(json("sketchline profile input").at("fields").size(), 8);
+}
+
+TEST_F(Logs, MayHaveQuotesInTheUserButNeverLoseTheEndOfAnAgent) {
+  const std::string request = R"( [10/Oct/2000:13:55:36 -0700] "GET / HTTP/1.0" 200 5 "-" )";
+  EXPECT_EQ(keys_of(R"(h - "")" + request + R"("A" "1.2.3.4" t="1")" + "\n" + R"(i - a\"b)" +
+                        request + R"("B")",
+                    "-f client,agent"),
+            "h,A|i,B|");
+  for (const char* agent : {R"("Slate 9" Reader")", R"(""Bot A"")"}) {
+    EXPECT_EQ(keys_of("h - -" + request + agent, "-f client"), "h|");
+    EXPECT_COMPLAINT("sketchline distinct -f agent input", "a quote that is not escaped");
+  }
+  const std::string line = "h - -" + request + "\"A\"\n";
+  EXPECT_EQ(keys_of(std::string(5000, '\0') + line + "\0\0\0"s + line, "-f client,1"), "h,h|h,h|");
 }
 
 TEST_F(Logs, OfAnotherLayoutAreRefused) {

@@ -13,8 +13,10 @@ pkg_check_modules(zstd REQUIRED IMPORTED_TARGET libzstd)
 add_library(sketchline_readers STATIC
   formats/choice.cc
   formats/flow.cc
+  formats/header_signs.cc
   formats/integers.cc
   formats/json_lines.cc
+  formats/line_shape.cc
   formats/lines.cc
   formats/packets.cc
   formats/table.cc
@@ -22,11 +24,15 @@ add_library(sketchline_readers STATIC
   formats/text_format.cc
   input/capture.cc
   input/decompress.cc
+  input/encoding.cc
   input/file.cc
+  input/pcapng.cc
   input/reading.cc
   input/records.cc
   input/source.cc
+  text/json_tokens.cc
   text/numbers.cc
+  text/time_format.cc
   text/times.cc)
 target_include_directories(sketchline_readers PUBLIC .)
 target_link_libraries(sketchline_readers
@@ -40,13 +46,14 @@ add_executable(sketchline_cli
   commands/dedup.cc
   commands/exchange.cc
   commands/field_profile.cc
+  commands/files.cc
   commands/merge.cc
   commands/plan.cc
   commands/profile.cc
   commands/query.cc
-  commands/saving.cc
   commands/summaries.cc
   input/ingest.cc
+  input/pipeline.cc
   input/scan.cc
   main.cc
   options/auditing.cc

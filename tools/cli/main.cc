@@ -126,8 +126,8 @@ std::string version_text() {
 int run(int argc, char** argv) {
   // If standard input is closed, the next file to be opened would be read in its place.
   if (fcntl(STDIN_FILENO, F_GETFD) < 0) open("/dev/null", O_WRONLY);
-  // A reader that leaves ends the run quietly, even under a parent that ignores the signal.
-  std::signal(SIGPIPE, SIG_DFL);
+  // A command may have a sketch to save after its reader has left.
+  std::signal(SIGPIPE, SIG_IGN);
 
   CLI::App app("Answers questions about a stream of keys in one pass and little memory.",
                "sketchline");
@@ -153,6 +153,9 @@ int run(int argc, char** argv) {
     return 2;
   } catch (const Refusal& refusal) {
     return refusal.status;
+  } catch (const ReaderLeft&) {
+    std::signal(SIGPIPE, SIG_DFL);
+    return std::raise(SIGPIPE);
   }
   if (!app.get_subcommands().empty()) return 0;
   std::fputs(app.help().c_str(), stderr);

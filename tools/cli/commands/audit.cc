@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "commands/commands.h"
-#include "commands/saving.h"
+#include "commands/files.h"
 #include "failure.h"
 #include "input/scan.h"
 #include "output/audit_report.h"
@@ -32,14 +32,15 @@ void audit(const Settings& settings) {
   const Auditor auditor(settings.kind, settings.arguments, options);
   const Abilities& abilities = find_kind(settings.kind).abilities;
   if (settings.reading.weight && !abilities.weights) fail("{} takes no --weight", settings.kind);
-  if (!settings.output.empty()) check_output(settings);
+  if (!settings.output.empty()) refuse_input_as_output(settings);
 
   const Audit result = auditor.run(record(settings, abilities));
-  if (!settings.output.empty()) {
+  const auto save_report = [&] {
+    if (settings.output.empty()) return;
     const std::string subject = fmt::to_string(fmt::join(settings.inputs, ", "));
     save_html(result, subject == "-" ? "standard input" : subject, settings.output);
-  }
-  print_audit(result, settings);
+  };
+  print_then_save([&] { print_audit(result, settings); }, save_report);
   if (!result.passed()) throw Refusal{missed_status};
 }
 

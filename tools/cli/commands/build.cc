@@ -5,7 +5,7 @@
 
 #include "commands/capacity.h"
 #include "commands/commands.h"
-#include "commands/saving.h"
+#include "commands/files.h"
 #include "failure.h"
 #include "input/ingest.h"
 #include "input/scan.h"

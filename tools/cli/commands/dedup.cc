@@ -35,8 +35,7 @@ void dedup_all(const Settings& settings) {
 
 // Time is the record's number, and the window is the record itself and those before it.
 void dedup_recent(const Settings& settings, std::uint64_t records) {
-  const SlidingWindow::Options options{
-      .length = records + 1, .max_jump = records + 1, .memory = settings.runtime.memory};
+  const SlidingWindow::Options options{.length = records + 1, .memory = settings.runtime.memory};
   const std::uint64_t most_held = options.length + SlidingWindow(HyperLogLog(), options).overhang();
   SlidingWindow seen(BloomFilter({.capacity = most_held,
                                   .fpr = settings.fpr,

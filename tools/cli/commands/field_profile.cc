@@ -25,12 +25,12 @@ FieldProfile::FieldProfile(const Settings& settings)
       values(DDSketch::description.name, {}, settings.seed, settings.runtime),
       decimal_mark_(settings.reading.decimal_mark) {}
 
-void FieldProfile::add(const Column& column, ProfileScratch& scratch) {
+void FieldProfile::add(const Column& column, const Rows& rows, ProfileScratch& scratch) {
   scratch.texts.clear();
   scratch.values.clear();
   const char other_mark = decimal_mark_ == '.' ? ',' : '.';
   for (const std::string_view text : column) {
-    if (text.empty()) continue;
+    if (rows.is_missing(text)) continue;
     if (double value = 0; parse_value(text, decimal_mark_, value) && !std::isnan(value)) {
       scratch.values.push_back(value);
     } else if (text.size() <= longest_mark &&

@@ -24,7 +24,7 @@ class FieldProfile {
  public:
   explicit FieldProfile(const Settings& settings);
 
-  void add(const Column& column, ProfileScratch& scratch);
+  void add(const Column& column, const Rows& rows, ProfileScratch& scratch);
   void merge(const FieldProfile& other);
   /// Decides what the field holds. No more may be added afterwards.
   void finish();

@@ -33,7 +33,7 @@ Profile read_profile(const Settings& settings) {
     const Rows& rows = records.rows();
     for (std::size_t i = 0; i < rows.names.size(); ++i) {
       lane.fields.try_emplace(rows.names[i], settings)
-          .first->second.add(rows.columns[i], lane.scratch);
+          .first->second.add(rows.columns[i], rows, lane.scratch);
     }
   };
   Profile profile;

@@ -4,12 +4,20 @@
 #include <vector>
 
 #include "commands/commands.h"
+#include "commands/files.h"
 #include "failure.h"
 #include "input/scan.h"
 #include "output/streams.h"
 
 namespace sketchline::cli {
 namespace {
+
+AnySketch load_asked(const Settings& settings) {
+  if (settings.sketch == "-" &&
+      std::count(settings.inputs.begin(), settings.inputs.end(), "-") != 0)
+    fail("standard input cannot give both the sketch and the records");
+  return load_sketch(settings.sketch, settings);
+}
 
 /// Reads the records as the kind of key that the sketch holds, so that 42 cannot miss "42".
 KeyType key_type_for(const AnySketch& sketch, const Settings& settings) {
@@ -41,7 +49,7 @@ void answer_each(const AnySketch& sketch, Settings settings, Print print) {
 void query(const Settings& asked) {
   Settings settings = asked;
   settings.reading.shows_keys = true;
-  const AnySketch sketch = AnySketch::load(settings.sketch, settings.runtime);
+  const AnySketch sketch = load_asked(settings);
   const Abilities abilities = sketch.abilities();
   if (!abilities.membership && !abilities.frequency) {
     fail("{} is of kind {}, which cannot be asked about a key; see sketchline info",
@@ -57,7 +65,7 @@ void query(const Settings& asked) {
 }
 
 void filter(const Settings& settings) {
-  const AnySketch sketch = AnySketch::load(settings.sketch, settings.runtime);
+  const AnySketch sketch = load_asked(settings);
   if (!sketch.abilities().membership)
     fail("{} is of kind {}, which is not a filter", settings.sketch, sketch.kind().name);
   answer_each(

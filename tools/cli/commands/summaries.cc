@@ -4,7 +4,7 @@
 #include <cmath>
 
 #include "commands/commands.h"
-#include "commands/saving.h"
+#include "commands/files.h"
 #include "failure.h"
 #include "formats/choice.h"
 #include "input/ingest.h"
@@ -22,17 +22,16 @@ AnySketch create(const Kind& kind, const Settings& settings, const Arguments& de
   return {kind.name, arguments, settings.seed, settings.runtime};
 }
 
-/// Comes before any output, since a reader that leaves early ends the run.
 void save_if_asked(const AnySketch& sketch, const Settings& settings) {
   if (!settings.output.empty()) sketch->save(settings.output);
 }
 
 void finish(const AnySketch& sketch, std::unique_ptr<View> view, const Settings& settings,
             std::vector<Property> details = {}) {
-  save_if_asked(sketch, settings);
   Report report{.details = std::move(details)};
   report.views.push_back(std::move(view));
-  report.print(sketch, settings);
+  print_then_save([&] { report.print(sketch, settings); },
+                  [&] { save_if_asked(sketch, settings); });
 }
 
 }  // namespace
@@ -42,8 +41,8 @@ void distinct(const Settings& settings) {
   ingest_by_group(settings, counter);
   if (settings.json || !settings.reading.by.empty() || !output_is_terminal())
     return finish(counter, count_view(settings), settings);
-  save_if_asked(counter, settings);
   write_output(describe_count(counter.distinct(settings.confidence)) + '\n');
+  save_if_asked(counter, settings);
 }
 
 void top(const Settings& settings) {
@@ -87,7 +86,7 @@ void sample(const Settings& settings) {
 }
 
 void info(const Settings& settings) {
-  const AnySketch sketch = AnySketch::load(settings.sketch, settings.runtime);
+  const AnySketch sketch = load_sketch(settings.sketch, settings);
   Report report{.properties = {{"kind", std::string(sketch.kind().name)},
                                {"bytes", std::uint64_t{sketch->size_bytes()}},
                                {"seed", sketch->seed()},

@@ -41,29 +41,38 @@ Flow with_ports(Flow flow, std::string_view payload, bool is_start) {
   return flow;
 }
 
+bool is_extension(std::uint8_t protocol, bool is_ipv6) {
+  return protocol == IPPROTO_AH ||
+         (is_ipv6 && (protocol == IPPROTO_HOPOPTS || protocol == IPPROTO_ROUTING ||
+                      protocol == IPPROTO_FRAGMENT || protocol == IPPROTO_DSTOPTS));
+}
+
+/// `rest` follows the IP header. `is_start` is false in any fragment but the first.
+Flow past_extensions(Flow flow, std::string_view rest, bool is_start) {
+  // Where the capture stops inside these headers, the last of them stands for the protocol.
+  while (is_start && is_extension(flow.protocol, flow.source.size() == 16) && rest.size() >= 8) {
+    const bool is_fragment = flow.protocol == IPPROTO_FRAGMENT;
+    const std::size_t unit = is_fragment ? 0 : flow.protocol == IPPROTO_AH ? 4 : 8;
+    is_start = !is_fragment || pair_at(rest, 2) / 8 == 0;
+    flow.protocol = byte_at(rest, 0);
+    rest = after(rest, 8 + unit * byte_at(rest, 1));
+  }
+  return with_ports(flow, rest, is_start);
+}
+
 Flow read_ipv4(std::string_view packet) {
   if (packet.size() < 20 || byte_at(packet, 0) < 0x45 || byte_at(packet, 0) > 0x4F)
     return {Flow::Sort::broken};
-  return with_ports(
+  return past_extensions(
       {Flow::Sort::ip, packet.substr(12, 4), packet.substr(16, 4), byte_at(packet, 9)},
       after(packet, 4 * (byte_at(packet, 0) % 16)), pair_at(packet, 6) % 0x2000 == 0);
 }
 
 Flow read_ipv6(std::string_view packet) {
   if (packet.size() < 40 || byte_at(packet, 0) / 16 != 6) return {Flow::Sort::broken};
-  Flow flow{Flow::Sort::ip, packet.substr(8, 16), packet.substr(24, 16), byte_at(packet, 6)};
-  std::string_view rest = packet.substr(40);
-  bool is_start = true;
-  while (is_start && (flow.protocol == IPPROTO_HOPOPTS || flow.protocol == IPPROTO_ROUTING ||
-                      flow.protocol == IPPROTO_FRAGMENT || flow.protocol == IPPROTO_DSTOPTS)) {
-    // Where the capture stops inside these headers, the last of them stands for the protocol.
-    if (rest.size() < 8) break;
-    const bool is_fragment = flow.protocol == IPPROTO_FRAGMENT;
-    is_start = !is_fragment || pair_at(rest, 2) / 8 == 0;
-    flow.protocol = byte_at(rest, 0);
-    rest = after(rest, is_fragment ? 8 : 8 + 8 * std::size_t{byte_at(rest, 1)});
-  }
-  return with_ports(flow, rest, is_start);
+  return past_extensions(
+      {Flow::Sort::ip, packet.substr(8, 16), packet.substr(24, 16), byte_at(packet, 6)},
+      packet.substr(40), true);
 }
 
 char* write_text(std::string_view text, char* out) {

@@ -15,7 +15,7 @@ struct Flow {
   /// 4 or 16 bytes each.
   std::string_view source = {};
   std::string_view destination = {};
-  /// For IPv6, what follows the extension headers.
+  /// What follows IPv6's extension headers, and any Authentication Header.
   std::uint8_t protocol = 0;
   /// 0 unless this is the start of a TCP or UDP packet.
   std::uint16_t source_port = 0;

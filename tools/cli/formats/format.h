@@ -36,6 +36,10 @@ class Format {
   /// The lines, packets or integers in the start of a block.
   virtual std::uint64_t count_lines(std::string_view records) const = 0;
 
+  virtual bool is_text() const { return false; }
+  /// Whether an empty field is a string, since the format has another mark for a missing one.
+  virtual bool has_empty_strings() const { return false; }
+
   /// Whether the first field is a number unless `--type` says otherwise.
   virtual bool has_number_keys() const { return false; }
 
@@ -62,19 +66,24 @@ class Format {
 /// would split without complaint and give a wrong answer.
 class TextFormat : public Format {
  public:
-  std::size_t cut(std::string_view unfinished, std::string_view piece) final;
+  std::size_t cut(std::string_view unfinished, std::string_view piece) override;
   std::optional<char> terminator() const final;
   std::string_view unfinished_cause() const final;
   std::uint64_t count_lines(std::string_view records) const final;
+  bool is_text() const final { return true; }
 
  protected:
   TextFormat(Feed& feed, const Reading& reading, char terminator = '\n');
 
   void drop_lines(Feed& feed, std::size_t size);
 
+  Reading reading_;
   RecordCutter cutter_;
   char terminator_;
 };
+
+/// The start of the input, through `count` lines that are neither blank nor comments.
+std::string_view first_lines(Feed& feed, const Reading& reading, std::size_t count);
 
 /// The place of a field among a format's fixed `names`, in any letter case; their number if it is
 /// none of them.

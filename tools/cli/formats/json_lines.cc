@@ -7,6 +7,7 @@
 
 #include "failure.h"
 #include "formats/format.h"
+#include "text/json_tokens.h"
 
 namespace sketchline::cli {
 namespace {
@@ -29,6 +30,8 @@ std::string dotted_path(std::string_view path) {
     if (path[i] == '[' && close != i + 1 && close < path.size() && path[close] == ']') {
       dotted.append(i == 0 ? "" : ".").append(path.substr(i + 1, close - i - 1));
       i = close;
+    } else if (is_pointer && (path.substr(i, 2) == "~0" || path.substr(i, 2) == "~1")) {
+      dotted += path[++i] == '0' ? '~' : '/';
     } else {
       dotted += is_pointer && path[i] == '/' ? '.' : path[i];
     }
@@ -136,7 +139,7 @@ class Walker {
     if (token.empty()) throw simdjson::simdjson_error(simdjson::INCOMPLETE_ARRAY_OR_OBJECT);
     switch (token.front()) {
       case '"':
-        if (wanted) keep(unescaped(value, without_space_after(token)));
+        if (wanted) keep(unescaped(without_space_after(token)));
         return;
       case '{':
         walk_object(value, depth + 1, wanted);
@@ -156,7 +159,9 @@ class Walker {
         value.get_bool().value();
         break;
       default:
-        if (!is_plain_number(token)) value.get_double().value();
+        if (!is_plain_number(token) && value.get_double().error() != simdjson::SUCCESS &&
+            !is_json_number(without_space_after(token)))
+          throw simdjson::simdjson_error(simdjson::NUMBER_ERROR);
     }
     if (wanted) keep(without_space_after(token));
   }
@@ -169,7 +174,7 @@ class Walker {
     for (auto next : object) {
       if (next.error() != simdjson::SUCCESS) throw simdjson::simdjson_error(next.error());
       json::field& member = next.value_unsafe();
-      const bool leads_on = wanted && may_lead_on(member.key()) && enter(member.unescaped_key());
+      const bool leads_on = wanted && may_lead_on(member.key()) && enter(name_of(member.key()));
       walk(member.value(), depth, leads_on);
       path_size_ = parent;
     }
@@ -203,11 +208,21 @@ class Walker {
     if (path_size_ != 0) keep(without_space_after({first_token.data(), end}));
   }
 
-  std::string_view unescaped(json::value& value, std::string_view token) {
-    if (token.find('\\') == std::string_view::npos) return token.substr(1, token.size() - 2);
-    const std::string_view text = value.get_string();
-    return rows_.write(text.size(),
-                       [&](char* out) { return std::copy(text.begin(), text.end(), out); });
+  /// Of a string with its quotes.
+  std::string_view unescaped(std::string_view token) {
+    const std::string_view text = token.substr(1, token.size() - 2);
+    if (text.find('\\') == std::string_view::npos) return text;
+    return rows_.write(text.size(), [&](char* out) {
+      char* const end = unescape_json(text, out);
+      if (end == nullptr) throw simdjson::simdjson_error(simdjson::STRING_ERROR);
+      return end;
+    });
+  }
+
+  std::string_view name_of(json::raw_json_string key) {
+    const char* end = key.raw();
+    while (*end != '"') end += *end == '\\' ? 2 : 1;
+    return unescaped({key.raw() - 1, end + 1});
   }
 
   [[gnu::noinline]] void keep(std::string_view text) {
@@ -268,15 +283,17 @@ class JsonLines final : public TextFormat {
       paths_.push_back(field.is_whole() ? "" : dotted_path(field.label()));
   }
 
+  bool has_empty_strings() const override { return true; }
+
   void parse(std::string_view block, Rows& rows) const override {
     Splitter& lines = rows.splitters[0];
     lines.split(block, {});
     rows.lines = lines.size();
     Walker walker(paths_, rows);
     for (std::size_t i = 0; i < lines.size(); ++i) {
-      const std::string_view line = lines[i].text();
-      if (is_empty_row(line)) continue;
-      const std::string_view text = without_returns(lines[i][0]);
+      const std::string_view line = without_debris(lines[i].text());
+      if (is_empty_row(line) || reading_.is_comment(line)) continue;
+      const std::string_view text = without_line_end(line);
       const char* const flaw = walker.read(text, block.end() - text.begin() + block_padding);
       if (walker.has_too_many_fields()) {
         rows.fault = {line.data(), too_many_fields()};

@@ -2,22 +2,17 @@
 // line, and a name is that of a log's field.
 #include "failure.h"
 #include "formats/format.h"
+#include "formats/line_shape.h"
 #include "formats/log_line.h"
 
 namespace sketchline::cli {
 namespace {
 
-bool is_named(const Field& field) { return field.position == 0 && !field.is_whole(); }
+constexpr std::string_view not_a_log =
+    "the line is not in Common or Combined Log Format; give other logs' fields by number, and a "
+    "table or JSON its --format";
 
-bool starts_as_log(const Feed& feed, Backend backend) {
-  const std::string_view head = feed.head();
-  const std::string_view rest =
-      head.substr(std::min(head.find_first_not_of(" \t\r\n"), head.size()));
-  const std::string line = std::string(rest.substr(0, rest.find('\n'))) + '\n';
-  Splitter splitter(backend);
-  splitter.split(line, LogLine::dialect);
-  return LogLine().read(splitter[0]);
-}
+bool is_named(const Field& field) { return field.position == 0 && !field.is_whole(); }
 
 class Lines final : public TextFormat {
  public:
@@ -27,8 +22,16 @@ class Lines final : public TextFormat {
         every_field_(reading.every_field()),
         may_be_csv_(reading.quotes && (reading.delimiter == ',' || reading.delimiter == ';')) {
     if (name == "nul") shape_ = name;
-    if (every_field_ &&
-        (name == "log" || (!reading.delimiter && starts_as_log(feed, reading.backend)))) {
+    for (const char byte : {' ', '\t', '\r', '\n', '\0', byte_order_mark[0], words_.delimiter,
+                            reading.comment.value_or(' ')})
+      is_odd_start_[static_cast<unsigned char>(byte)] = true;
+    const auto is_part = [](const Field& field) { return !field.is_whole(); };
+    if (reading.format.empty() && name == "lines" &&
+        (every_field_ || std::any_of(fields_.begin(), fields_.end(), is_part))) {
+      refuse_other_shapes(feed, reading);
+      may_be_tsv_ = !reading.delimiter && starts_with_tabs(feed, reading);
+    }
+    if (every_field_ && (name == "log" || (!reading.delimiter && starts_as_log(feed, reading)))) {
       for (const std::string_view part : LogLine::names) fields_.push_back({std::string(part)});
     }
     for (const Field& field : fields_) {
@@ -49,36 +52,62 @@ class Lines final : public TextFormat {
   }
 
   void parse(std::string_view block, Rows& rows) const override {
-    auto& [words, pieces] = rows.splitters;
+    rows.lines = read(block, rows.splitters, rows);
+    if (every_field_ && has_names_) drop_unused(rows);
+  }
+
+ private:
+  /// Returns the number of lines.
+  std::size_t read(std::string_view block, std::array<Splitter, 2>& splitters, Rows& rows) const {
+    auto& [words, pieces] = splitters;
     Dialect quotes = LogLine::dialect;
     quotes.terminator = terminator_;
     if (has_names_) pieces.split(block, quotes);
     if (!has_names_ || words_.fields != Dialect::Fields::whole) words.split(block, words_);
     const Splitter& lines = has_names_ ? pieces : words;
-    rows.lines = lines.size();
+
     LogLine log;
     const bool checks_quotes = may_be_csv_ && words_.fields == Dialect::Fields::delimited &&
                                block.find('"') != std::string_view::npos;
     for (std::size_t i = 0; i < lines.size(); ++i) {
       const std::string_view line = lines[i].text();
-      if (terminator_ == '\n' ? is_empty_row(line, words_.delimiter) : line.size() == 1) continue;
-      if (has_names_ && !log.read(pieces[i])) {
-        if (rows.reject(line, [] { return "the line is not in Common or Combined Log Format"; }))
+      if (is_odd_start_[static_cast<unsigned char>(line[0])]) [[unlikely]] {
+        if (terminator_ == '\n' ? is_empty_row(line, words_.delimiter) : line.size() == 1) continue;
+        if (reading_.is_comment(line)) continue;
+        if (const auto rest = without_debris(line); terminator_ == '\n' && rest != line) {
+          std::array own{Splitter(reading_.backend), Splitter(reading_.backend)};
+          read(rest, own, rows);
+          if (rows.fault) break;
           continue;
-        return;
+        }
+      }
+      if (has_names_ && !log.read(pieces[i])) {
+        if (rows.reject(line, [] { return not_a_log; })) continue;
+        break;
       }
       if (checks_quotes && cuts_quotes(words[i])) {
         rows.fault = {
             line.data(),
             "-d would cut a field inside its quotes; use --format csv for a table, or --no-quotes"};
-        return;
+        break;
       }
-      if (!(fields_.empty() ? take_every_word(words[i], rows) : take(line, i, log, rows))) return;
+      if (!(fields_.empty() ? take_every_word(words[i], rows) : take(line, words, i, log, rows)))
+        break;
     }
-    if (every_field_ && has_names_) drop_unused(rows);
+    return lines.size();
   }
 
- private:
+  /// Whether a word is the same column if only tabs divide the line.
+  static bool is_column(std::string_view word, std::string_view line, bool from_end) {
+    const std::string_view passed =
+        from_end ? std::string_view(std::max(word.data(), line.data() + 1) - 1, line.end())
+                 : std::string_view(line.data(), word.end() + 1);
+    const bool has_empty = passed.find("\t\t") != std::string_view::npos ||
+                           (from_end ? without_line_end(line).ends_with('\t') : line[0] == '\t');
+    return (!has_empty && passed.find(' ') == std::string_view::npos) ||
+           line.find('\t') == std::string_view::npos;
+  }
+
   std::string_view without_end(std::string_view text) const {
     return terminator_ == '\n' ? without_returns(text) : text;
   }
@@ -109,24 +138,33 @@ class Lines final : public TextFormat {
   }
 
   /// Returns whether to go on.
-  bool take(std::string_view line, std::size_t number, const LogLine& log, Rows& rows) const {
+  bool take(std::string_view line, const Splitter& all_words, std::size_t number,
+            const LogLine& log, Rows& rows) const {
     for (std::size_t i = 0; i < fields_.size(); ++i) {
       const Field& field = fields_[i];
       std::string_view text;
       bool absent = false;
       if (field.position != 0) {
-        const SplitRecord words = rows.splitters[0][number];
+        const SplitRecord words = all_words[number];
         text = word(words, field.index_among(field.position < 0 ? count_words(words) : 0));
         absent = is_null(text);
+        if (may_be_tsv_ && !absent && !is_column(text, line, field.position < 0)) [[unlikely]] {
+          rows.fault = {line.data(),
+                        "its words are not its columns; use --format tsv for a table, or --format "
+                        "lines to split at every blank"};
+          while (i != 0) rows.columns[--i].pop_back();
+          return false;
+        }
       } else if (field.is_whole()) {
         text = without_end(line.substr(0, line.size() - 1));
       } else {
         text = log[parts_[i]];
-        absent = parts_[i] >= LogLine::referrer && !log.is_combined() && !every_field_;
+        absent = parts_[i] >= LogLine::referrer &&
+                 (log.has_stray_quote() || (!log.is_combined() && !every_field_));
       }
       if (absent) {
         while (i != 0) rows.columns[--i].pop_back();
-        return rows.reject(line, [&] { return describe_absence(field, line); });
+        return rows.reject(line, [&] { return describe_absence(field, line, log); });
       }
       rows.columns[i].push_back(text);
     }
@@ -134,7 +172,10 @@ class Lines final : public TextFormat {
     return true;
   }
 
-  std::string describe_absence(const Field& field, std::string_view line) const {
+  std::string describe_absence(const Field& field, std::string_view line,
+                               const LogLine& log) const {
+    if (is_named(field) && log.has_stray_quote())
+      return "the referrer or the agent has a quote that is not escaped, so its end is unknown";
     const bool may_be_table = words_.fields == Dialect::Fields::blanks &&
                               line.find_first_of(",;") != std::string_view::npos;
     return fmt::format("there is no field {}{}", field.label(),
@@ -163,8 +204,11 @@ class Lines final : public TextFormat {
 
   Dialect words_;
   std::vector<LogLine::Part> parts_;
+  /// Whether a line that starts with this byte may be blank or a comment, or have debris.
+  std::array<bool, 256> is_odd_start_{};
   bool every_field_;
   bool may_be_csv_;
+  bool may_be_tsv_ = false;
   bool has_names_ = false;
 };
 
@@ -173,7 +217,8 @@ class Lines final : public TextFormat {
 std::unique_ptr<Format> make_lines(std::string_view name, Feed& feed, const Reading& reading) {
   // Only a header could give names to delimited fields.
   const std::vector<Field> fields = reading.fields();
-  if (name == "lines" && reading.delimiter && std::any_of(fields.begin(), fields.end(), is_named))
+  const bool has_names = reading.delimiter && std::any_of(fields.begin(), fields.end(), is_named);
+  if (name == "lines" && (has_names || reading.header_is_stated || reading.row_names))
     return make_table("csv", feed, reading);
   return std::make_unique<Lines>(name, feed, reading);
 }

@@ -24,19 +24,27 @@ class LogLine {
   bool read(SplitRecord line) {
     std::size_t next = 0;
     start_ = line[next++];
+    // The user's name may be "", or have quotes.
+    while (!start_.ends_with("] ") && next < line.size())
+      start_ = {start_.begin(), line[next++].end()};
     request_ = take_quoted(line, next);
     if (is_null(request_)) return false;
     result_ = line[next++];
     referrer_ = agent_ = {};
+    has_stray_quote_ = false;
     if (line.size() >= next + 4) {
       referrer_ = take_quoted(line, next);
       if (next < line.size() && line[next] == " ") agent_ = take_quoted(line, ++next);
+      has_stray_quote_ = is_combined() && next + 1 < line.size() && !has_whole_fields(line, next);
     }
     return read_start() && result_.size() > 5 && result_[0] == ' ' && is_digit(result_[1]) &&
            is_digit(result_[2]) && is_digit(result_[3]) && result_[4] == ' ';
   }
 
   bool is_combined() const { return !is_null(agent_); }
+
+  /// Whether the agent or the referrer has a quote that is not escaped, so that its end is unknown.
+  bool has_stray_quote() const { return has_stray_quote_; }
 
   /// A request that is not HTTP, such as `-`, has no method and no path.
   std::string_view operator[](Part part) const {
@@ -75,11 +83,20 @@ class LogLine {
     return {};
   }
 
+  /// Whether the pieces after the agent are further fields, whose own quotes pair up.
+  static bool has_whole_fields(SplitRecord line, std::size_t next) {
+    if (line[next].find_first_of(" \t,|") != 0) return false;
+    while (next + 1 < line.size()) {
+      if (is_null(take_quoted(line, ++next))) return false;
+    }
+    return true;
+  }
+
   bool read_start() {
     constexpr std::size_t usual_time = std::string_view("[17/May/2015:10:05:03 +0000] ").size();
     const bool usual = start_.size() > usual_time && start_[start_.size() - usual_time] == '[';
     const std::size_t open = usual ? start_.size() - usual_time : start_.rfind('[');
-    if (open == std::string_view::npos || !start_.ends_with("] ")) return false;
+    if (open == std::string_view::npos) return false;
     time_ = start_.substr(open + 1, start_.size() - open - 3);
     const std::string_view who = start_.substr(0, open);
     client_ = first_word(who);
@@ -107,6 +124,7 @@ class LogLine {
   std::string_view result_;
   std::string_view referrer_;
   std::string_view agent_;
+  bool has_stray_quote_ = false;
 };
 
 }  // namespace sketchline::cli

@@ -43,11 +43,17 @@ std::string_view text_of(Part part, const PacketHeader& header, const Flow& flow
   return rows.write_number(part == Part::src_port ? flow.source_port : flow.destination_port);
 }
 
+std::string describe_unknown(std::uint32_t link_type) {
+  return fmt::format(
+      "has the link type '{}'; only Ethernet, Linux cooked, loopback and raw IP are read",
+      pcap_datalink_val_to_description_or_dlt(static_cast<int>(link_type)));
+}
+
 class Packets final : public Format {
  public:
-  Packets(Feed& feed, const Reading& reading) : Format(reading) {
-    feed.extend_head();
-    shape_ = header_ = feed.head().substr(0, sizeof(CaptureHeader));
+  Packets(Feed& feed, const Reading& reading)
+      : Format(reading), passes_packets_(reading.passes_records) {
+    shape_ = header_ = feed.first_bytes(sizeof(CaptureHeader));
     feed.drop(header_.size());
     if (reading.every_field()) {
       for (const std::string_view name : names) fields_.push_back({std::string(name)});
@@ -61,10 +67,7 @@ class Packets final : public Format {
     if (*std::min_element(parts_.begin(), parts_.end()) >= Part::length) return;
     const std::uint32_t link_type = header_of<CaptureHeader>(header_).link_type;
     link_ = find_link_layer(link_type);
-    if (!link_) {
-      fail("{} has the link type '{}'; only Ethernet, Linux cooked, loopback and raw IP are read",
-           feed.name(), pcap_datalink_val_to_description_or_dlt(static_cast<int>(link_type)));
-    }
+    if (!link_) fail("{} {}", feed.name(), describe_unknown(link_type));
   }
 
   std::size_t cut(std::string_view unfinished, std::string_view piece) override {
@@ -94,20 +97,38 @@ class Packets final : public Format {
       ++rows.lines;
       const std::string_view record = block.substr(0, record_size(block));
       block.remove_prefix(record.size());
-      const Flow flow = link_ ? read_flow(record.substr(sizeof(PacketHeader)), *link_) : Flow();
+      const auto header = header_of<PacketHeader>(record);
+      std::optional<LinkLayer> link = link_;
+      if (header.other_link != 0) [[unlikely]] {
+        if (passes_packets_) {
+          rows.fault = {record.data(),
+                        "the packet has another link type than the first, so one pcap file cannot "
+                        "hold both; split the capture by interface"};
+          return;
+        }
+        if (link_) link = find_link_layer(header.other_link - 1U);
+        if (link_ && !link) {
+          const auto cause = [&] {
+            return "the packet " + describe_unknown(header.other_link - 1U);
+          };
+          if (rows.reject(record, cause)) continue;
+          return;
+        }
+      }
+      const Flow flow = link ? read_flow(record.substr(sizeof(PacketHeader)), *link) : Flow();
       if (flow.sort == Flow::Sort::broken) {
         if (rows.reject(record, [] { return "the packet's headers are broken or cut short"; }))
           continue;
         return;
       }
       rows.records.push_back(record);
-      const auto header = header_of<PacketHeader>(record);
       for (std::size_t i = 0; i < parts_.size(); ++i)
         rows.columns[i].push_back(text_of(parts_[i], header, flow, rows));
     }
   }
 
  private:
+  bool passes_packets_;
   std::vector<Part> parts_;
   /// Nothing if no field needs a look inside the packets.
   std::optional<LinkLayer> link_;

@@ -50,6 +50,13 @@ struct Rows {
   std::array<Splitter, 2> splitters;
   std::pmr::monotonic_buffer_resource texts{std::size_t{64} << 10};
   bool skip_bad;
+  /// As the format says.
+  bool are_text = false;
+  bool has_empty_strings = false;
+
+  bool is_missing(std::string_view field) const {
+    return has_empty_strings ? is_null(field) : field.empty();
+  }
 
   void reset(std::size_t column_count) {
     records.clear();
@@ -68,7 +75,10 @@ struct Rows {
     if (skip_bad) {
       ++skipped;
     } else {
-      fault = {record.data(), std::string(describe()) + " (--skip-bad skips such records)"};
+      // Skipping the bad ones among comments would leave the others as records.
+      fault = {record.data(), std::string(describe()) + (are_text && record.starts_with('#')
+                                                             ? " (--comment '#' skips such lines)"
+                                                             : " (--skip-bad skips such records)")};
     }
     return skip_bad;
   }

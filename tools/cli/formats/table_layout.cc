@@ -4,12 +4,16 @@
 #include <tuple>
 
 #include "failure.h"
+#include "formats/format.h"
+#include "formats/header_signs.h"
+#include "formats/table_mask.h"
 #include "text/strings.h"
 
 namespace sketchline::cli {
 namespace {
 
 constexpr std::size_t sampled_rows = 100;
+constexpr std::size_t sampled_bytes = std::size_t{1} << 20;
 
 std::string_view bare_field(SplitRecord row, std::size_t index) {
   return trimmed(without_returns(row[index]));
@@ -22,12 +26,10 @@ std::size_t filled_width(SplitRecord row) {
   return width;
 }
 
-std::string column_name(std::string_view field, bool quotes) {
-  if (!quotes || field.size() < 2 || field.front() != '"' || field.back() != '"')
-    return std::string(field);
-  std::string name(field.size(), ' ');
-  name.resize(unquote(field, name.data()));
-  return std::string(trimmed(name));
+std::string cell_of(std::string_view field, bool quotes, const TableMask& mask) {
+  const bool is_quoted = quotes && field.size() >= 2 && field.front() == '"' && field.back() == '"';
+  std::string cell(field.size(), ' ');
+  return std::string(trimmed({cell.data(), mask.unescape(field, is_quoted, cell.data())}));
 }
 
 bool goes_on_after_quote(std::string_view field) {
@@ -51,45 +53,76 @@ struct Trial {
   /// The first of the widest rows: a likelier header, if the first row is a title.
   std::size_t widest = 0;
   std::size_t lines_before_widest = 0;
+  /// Those that have one field more than the first.
+  std::size_t one_wider = 0;
   bool header_is_misquoted = false;
+  bool starts_with_hash = false;
+  HeaderSigns signs;
 
   bool is_table() const { return layout.least_width > 1 && 2 * fitting >= rows; }
   bool has_title() const { return 2 * wider > rows; }
 };
 
-Trial try_delimiter(std::string_view text, std::size_t offset, char delimiter,
+void take_first_row(Trial& trial, SplitRecord row, std::string_view written,
+                    std::vector<std::string> cells, const Reading& reading) {
+  TableLayout& layout = trial.layout;
+  const std::size_t unnamed = reading.row_names ? 1 : 0;
+  layout.width = row.size() + unnamed;
+  layout.used_width = layout.least_width =
+      (reading.header ? filled_width(row) : row.size()) + unnamed;
+  trial.starts_with_hash = written.starts_with('#');
+  if (!reading.header) return;
+  layout.is_spaced = true;
+  for (std::size_t i = 1; i < row.size(); ++i) layout.is_spaced &= row[i].starts_with(' ');
+  layout.header = written;
+  layout.records_start += written.size();
+  layout.names = std::move(cells);
+  layout.names.insert(layout.names.begin(), unnamed, "");
+  trial.signs = HeaderSigns(layout.names);
+}
+
+Trial try_delimiter(std::string_view sample, std::size_t offset, char delimiter,
                     const Reading& reading) {
   Trial trial;
   TableLayout& layout = trial.layout;
   layout.dialect = {reading.quotes ? Dialect::Fields::quoted : Dialect::Fields::delimited,
                     delimiter};
+  MaskedText text{sample.substr(offset), sample.substr(offset)};
+  TableMask mask(layout.dialect, reading);
+  std::string masked(mask.is_needed() ? text.written.size() : 0, ' ');
+  if (mask.is_needed()) {
+    mask.apply(text.written, masked.data());
+    text.split = masked;
+  }
   Splitter rows(reading.backend);
-  rows.split(text.substr(offset), layout.dialect);
+  rows.split(text.split, layout.dialect);
   for (std::size_t i = 0; i < rows.size() && trial.rows < sampled_rows; ++i) {
     const SplitRecord row = rows[i];
     if (is_empty_row(row.text(), delimiter)) continue;
-    const auto start = static_cast<std::size_t>(row.text().data() - text.data());
-    for (std::size_t j = 1; j < row.size(); ++j) layout.is_spaced &= row[j].starts_with(' ');
+    const std::string_view written = text.as_written(row.text());
+    const auto start = static_cast<std::size_t>(written.data() - sample.data());
+    std::vector<std::string> cells;
+    for (std::size_t j = 0; j < row.size() && reading.header; ++j)
+      cells.push_back(cell_of(text.as_written(bare_field(row, j)), reading.quotes, mask));
     if (layout.width == 0) {
-      layout.width = row.size();
-      layout.least_width = reading.header ? filled_width(row) : row.size();
       layout.records_start = start;
-      layout.is_spaced &= reading.header;
-      if (!reading.header) continue;
-      trial.header_is_misquoted = rows.misquoted() && is_misquoted(row);
-      layout.header = row.text();
-      layout.records_start += layout.header.size();
-      for (std::size_t j = 0; j < row.size(); ++j)
-        layout.names.push_back(column_name(bare_field(row, j), reading.quotes));
+      trial.header_is_misquoted = reading.header && rows.misquoted() && is_misquoted(row);
+      take_first_row(trial, row, written, std::move(cells), reading);
       continue;
     }
     ++trial.rows;
-    if (layout.fits(row)) ++trial.fitting;
     const std::size_t width = filled_width(row);
+    if (layout.fits(row)) {
+      ++trial.fitting;
+      layout.used_width = std::max(layout.used_width, width);
+      if (without_line_end(without_debris(written)) != without_line_end(layout.header))
+        trial.signs.see(cells);
+    }
     if (width > layout.least_width) ++trial.wider;
+    if (row.size() == layout.width + 1) ++trial.one_wider;
     if (width > trial.widest) {
       trial.widest = width;
-      trial.lines_before_widest = std::count(text.begin(), text.begin() + start, '\n');
+      trial.lines_before_widest = std::count(sample.begin(), sample.begin() + start, '\n');
     }
   }
   return trial;
@@ -106,9 +139,7 @@ bool names_every_field(const TableLayout& layout, const Reading& reading) {
 }
 
 /// The likeliest first.
-std::vector<Trial> try_delimiters(const Feed& feed, const Reading& reading, char usual) {
-  std::string text(feed.head());
-  if (feed.at_end() && !text.ends_with('\n')) text += '\n';
+std::vector<Trial> try_delimiters(const std::string& text, const Reading& reading, char usual) {
   // Excel names the delimiter in a line of its own.
   const std::string_view first_line = std::string_view(text).substr(0, text.find('\n') + 1);
   const bool named = first_line.starts_with("sep=") && first_line.size() >= 6 &&
@@ -135,64 +166,77 @@ std::vector<Trial> try_delimiters(const Feed& feed, const Reading& reading, char
   return trials;
 }
 
-void refuse_doubts(const std::vector<Trial>& trials, const Feed& feed, const Reading& reading,
-                   std::uint64_t lines_before) {
+/// What keeps the likeliest layout from being taken, and the option that settles it; or nothing.
+std::string doubt_about_columns(const std::vector<Trial>& trials, const Reading& reading,
+                                std::uint64_t lines_before) {
   const Trial& best = trials.front();
   const char delimiter = best.layout.dialect.delimiter;
   if (best.header_is_misquoted) {
-    fail(
-        "{}: a field of the header goes on after its closing quote; with --no-quotes, quotes are "
-        "plain text",
-        feed.name());
+    return "a field of the header goes on after its closing quote; see --no-quotes and --backslash";
   }
-  if (best.fitting == best.rows && names_every_field(best.layout, reading)) return;
+  const bool all_fit = best.fitting == best.rows;
+  if (all_fit && names_every_field(best.layout, reading)) return {};
   // Text seldom has tabs, so they need no second thought.
   if (trials.size() > 1 && trials[1].is_table() && delimiter != '\t' &&
       trials[1].fitting >= best.fitting) {
-    fail("{} can be split at more than one delimiter; choose {} or {}", feed.name(),
-         delimiter_option(delimiter), delimiter_option(trials[1].layout.dialect.delimiter));
+    return fmt::format("it can be split at more than one delimiter; choose {} or {}",
+                       delimiter_option(delimiter),
+                       delimiter_option(trials[1].layout.dialect.delimiter));
   }
   for (const Trial& trial : trials) {
-    if (!trial.has_title() || (&trial != &best && best.is_table() && best.fitting == best.rows))
+    if (!trial.has_title() ||
+        (all_fit && (&trial == &best ? reading.header_is_stated : best.is_table())))
       continue;
     const bool other = trial.layout.dialect.delimiter != delimiter;
-    fail(
-        "{}: the first row has fewer fields than those after it ({} against {}); if it is a title "
+    return fmt::format(
+        "the first row has fewer fields than those after it ({} against {}); {}if it is a title "
         "use --skip-lines {}, and if they hold the delimiter as text or in decimal commas use {}",
-        feed.name(), trial.layout.least_width, trial.widest,
+        trial.layout.least_width, trial.widest,
+        reading.header && trial.one_wider == trial.rows
+            ? "if they start with their names use --row-names, "
+            : "",
         lines_before + trial.lines_before_widest,
         delimiter_option(other              ? delimiter
                          : delimiter == ';' ? ','
                                             : ';'));
   }
+  return {};
 }
 
-/// Taking a record for the header would lose its key without a word.
-void refuse_doubtful_header(const TableLayout& layout, const Feed& feed, const Reading& reading) {
-  const std::vector<std::string>& names = layout.names;
+/// Whether the user has said what the first row is: by an option, or by naming a column.
+bool is_first_row_stated(const TableLayout& layout, const Reading& reading) {
   const std::vector<Field> fields = reading.fields();
-  const auto is_chosen_by_name = [&](const Field& field) {
-    return !field.is_whole() &&
-           (field.position == 0 || field.index_among(layout.width) >= layout.width);
-  };
-  if (names.empty() || reading.header_is_stated ||
-      std::any_of(fields.begin(), fields.end(), is_chosen_by_name))
-    return;
-  const auto is_numeric = [](const std::string& name) {
-    const std::size_t start = name.find_first_not_of("+-");
-    return start != std::string::npos && is_digit(name[start]);
-  };
-  const auto is_address = [](const std::string& name) {
-    const std::size_t at = name.find('@', 1);
-    return name.find("://") != std::string::npos ||
-           (at != std::string::npos && name.find('.', at) != std::string::npos &&
-            name.find(' ') == std::string::npos);
-  };
-  if (std::all_of(names.begin(), names.end(), is_numeric) ||
-      std::any_of(names.begin(), names.end(), is_address)) {
-    fail("the first row of {} looks like a record; use --no-header if it is one, or else --header",
-         feed.name());
+  return !reading.header || reading.header_is_stated ||
+         std::any_of(fields.begin(), fields.end(), [&](const Field& field) {
+           return !field.is_whole() &&
+                  (field.position == 0 || field.index_among(layout.width) >= layout.width);
+         });
+}
+
+/// Whether no further row could change the layout, so that a live pipe need not wait for them.
+bool is_settled(const std::vector<Trial>& trials, const Reading& reading) {
+  const Trial& best = trials.front();
+  return best.rows != 0 && best.fitting == best.rows && !reading.profile &&
+         (best.is_table() || names_every_field(best.layout, reading)) &&
+         is_first_row_stated(best.layout, reading) &&
+         doubt_about_columns(trials, reading, 0).empty();
+}
+
+/// R gives the rows' names no column in the header. It quotes the header, or else tabs rule out
+/// that the field too many is part of a number.
+std::optional<TableLayout> try_row_names(const std::string& sample,
+                                         const std::vector<Trial>& trials, Reading reading) {
+  if (!reading.header || std::exchange(reading.row_names, true)) return {};
+  for (const Trial& trial : trials) {
+    const char delimiter = trial.layout.dialect.delimiter;
+    if (trial.rows == 0 || trial.one_wider != trial.rows ||
+        (delimiter != '\t' && !trial.layout.header.starts_with('"')))
+      continue;
+    Trial named = try_delimiter(sample, 0, delimiter, reading);
+    if (names_every_field(named.layout, reading) || named.signs.show_header())
+      return std::move(named.layout);
   }
+  return {};
 }
 
 }  // namespace
@@ -205,7 +249,7 @@ bool is_misquoted(SplitRecord row) {
 }
 
 bool TableLayout::fits_loosely(SplitRecord row) const {
-  return row.size() >= least_width && filled_width(row) <= least_width;
+  return row.size() >= least_width && (row.size() <= width || filled_width(row) <= least_width);
 }
 
 std::size_t TableLayout::column_of(const Field& field, const std::string& input) const {
@@ -234,20 +278,38 @@ std::size_t TableLayout::column_of(const Field& field, const std::string& input)
     const bool plain = names[i].find(',') == std::string::npos;
     list += fmt::format("{0}{1}{2}{1}", i == 0 ? "" : ", ", plain ? "" : "\"", excerpt(names[i]));
   }
-  fail("{} has no column '{}' (see --skip-lines and --no-header); its header has: {}", input,
-       field.name, list);
+  fail("{} has no column '{}' (see --skip-lines, --comment and --no-header); its header has: {}",
+       input, field.name, list);
 }
 
 TableLayout find_layout(Feed& feed, const Reading& reading, char usual_delimiter,
                         std::uint64_t lines_before) {
+  std::string sample;
   std::vector<Trial> trials;
-  // One row alone could be a title, so a pipe is given time for a second.
-  do {
-    trials = try_delimiters(feed, reading, usual_delimiter);
-  } while (trials.front().rows == 0 && feed.extend_head());
-  refuse_doubts(trials, feed, reading, lines_before);
-  refuse_doubtful_header(trials.front().layout, feed, reading);
-  return std::move(trials.front().layout);
+  for (std::size_t lines = 2;; lines *= 2) {
+    const std::size_t size_before = sample.size();
+    sample = first_lines(feed, reading, lines);
+    const bool is_all = sample.size() == size_before || !sample.ends_with('\n');
+    if (!sample.ends_with('\n')) sample += '\n';
+    trials = try_delimiters(sample, reading, usual_delimiter);
+    const std::size_t rows = trials.front().rows;
+    if (is_all || rows == sampled_rows || (rows != 0 && sample.size() >= sampled_bytes) ||
+        is_settled(trials, reading))
+      break;
+  }
+
+  Trial& best = trials.front();
+  std::string doubt = doubt_about_columns(trials, reading, lines_before);
+  // Taking a record for the header would lose its key without a word.
+  if (doubt.empty() && best.layout.width != 0 && !is_first_row_stated(best.layout, reading) &&
+      !best.signs.show_header())
+    doubt = "its first row may be a record; use --no-header if it is one, or else --header";
+  if (best.starts_with_hash && !reading.header_is_stated &&
+      (!doubt.empty() || best.fitting != best.rows))
+    fail("{} starts with #; use --comment '#' if that is a comment, or else --header", feed.name());
+  if (doubt.empty()) return std::move(best.layout);
+  if (auto layout = try_row_names(sample, trials, reading)) return std::move(*layout);
+  fail("{}: {}", feed.name(), doubt);
 }
 
 }  // namespace sketchline::cli

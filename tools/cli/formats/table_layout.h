@@ -18,16 +18,16 @@ struct TableLayout {
   /// The fields of the first row, and those of them up to the last that has a name.
   std::size_t width = 0;
   std::size_t least_width = 0;
-  /// Whether a space follows every delimiter of the first rows, and so is part of it.
-  bool is_spaced = true;
+  /// Up to the last column that has a name, or a value in the first rows.
+  std::size_t used_width = 0;
+  /// Whether a space follows every delimiter of the header, and so is part of it.
+  bool is_spaced = false;
   /// The header as written, and all the bytes before the first record.
   std::string header;
   std::size_t records_start = 0;
 
   /// Whether a row has the right number of fields. Empty ones at the end make no difference.
-  bool fits(SplitRecord row) const {
-    return (row.size() == width && width == least_width) || fits_loosely(row);
-  }
+  bool fits(SplitRecord row) const { return row.size() == width || fits_loosely(row); }
   /// The index of a field. Fails unless there is exactly one such.
   std::size_t column_of(const Field& field, const std::string& input) const;
 

@@ -4,33 +4,33 @@
 namespace sketchline::cli {
 namespace {
 
-void refuse_other_line_ends(const Feed& feed, bool is_guess) {
-  const std::string_view text = feed.head();
-  if (text.size() >= 4 && (text[0] == 0) != (text[1] == 0) && (text[2] == 0) == (text[0] == 0) &&
-      (text[3] == 0) == (text[1] == 0)) {
-    fail("{} looks like UTF-16; convert it with iconv -f UTF-16{} -t UTF-8 (or see --format)",
-         feed.name(), text[0] == 0 ? "BE" : "LE");
+void refuse_other_encodings(const std::string& name, std::string_view line, bool is_guess) {
+  if (line.size() >= 4 && (line[0] == 0) != (line[1] == 0) && (line[2] == 0) == (line[0] == 0) &&
+      (line[3] == 0) == (line[1] == 0)) {
+    fail("{} looks like UTF-16; convert it with iconv -f UTF-16{} -t UTF-8 (or see --format)", name,
+         line[0] == 0 ? "BE" : "LE");
   }
-  const std::string_view line = text.substr(0, text.find('\n'));
-  if (is_guess && line.size() == text.size() && line.find('\0') != std::string_view::npos)
-    fail("{} has NUL bytes and no line end; use --format nul, or a binary format", feed.name());
-  // A cell may hold a line feed, even where carriage returns end the rows.
-  const std::string_view body = text.substr(0, text.find_last_not_of("\r\n") + 1);
-  if (without_returns(line).find('\r') != std::string_view::npos &&
-      std::count(body.begin(), body.end(), '\r') > std::count(body.begin(), body.end(), '\n')) {
-    fail("{} ends its lines with carriage returns alone; pipe it through tr '\\r' '\\n'",
-         feed.name());
-  }
+  if (is_guess && line.find('\n') == std::string_view::npos &&
+      without_debris(line).find('\0') != std::string_view::npos)
+    fail("{} has NUL bytes and no line end; use --format nul, or a binary format", name);
 }
 
-/// A key may hold any byte, but text is not full of the lowest ones.
-void refuse_binary(const Feed& feed, std::optional<char> delimiter) {
-  const std::string_view start = feed.head().substr(0, 4096);
-  const auto is_odd = [&](char byte) {
-    return static_cast<unsigned char>(byte) < '\t' && byte != delimiter && byte != 1;
+/// A key may hold any byte, but text is not full of the lowest ones. A gap of NULs is no sign.
+void refuse_binary(Feed& feed, std::optional<char> delimiter) {
+  const auto count_odd = [delimiter](std::string_view text) {
+    std::size_t odd = 0;
+    bool in_gap = true;
+    for (const char byte : text) {
+      in_gap = byte == '\n' || (in_gap && byte == 0);
+      if (!in_gap && static_cast<unsigned char>(byte) < '\t' && byte != delimiter && byte != 1)
+        ++odd;
+    }
+    return odd;
   };
-  const auto odd = static_cast<std::size_t>(std::count_if(start.begin(), start.end(), is_odd));
-  if (odd >= 16 && 64 * odd >= start.size()) {
+  // Plain text on a live pipe is not kept waiting for more.
+  if (count_odd(feed.head().substr(0, 4096)) == 0) return;
+  const std::string_view start = feed.first_bytes(4096);
+  if (const std::size_t odd = count_odd(start); odd >= 16 && 64 * odd >= start.size()) {
     fail("{} does not look like text; unpack it, or name its --format, which may be lines",
          feed.name());
   }
@@ -38,26 +38,34 @@ void refuse_binary(const Feed& feed, std::optional<char> delimiter) {
 
 }  // namespace
 
+std::string_view first_lines(Feed& feed, const Reading& reading, std::size_t count) {
+  std::size_t size = 0;
+  while (count != 0) {
+    const std::string_view line = feed.line_at(size);
+    size += line.size();
+    if (!line.ends_with('\n')) break;
+    if (!is_empty_row(line) && !reading.is_comment(line)) --count;
+  }
+  return feed.head().substr(0, size);
+}
+
 TextFormat::TextFormat(Feed& feed, const Reading& reading, char terminator)
     : Format(reading),
+      reading_(reading),
       cutter_({.terminator = terminator}, reading.backend),
       terminator_(terminator) {
-  const auto line_end = [&] {
-    while (feed.head().find(terminator) == std::string_view::npos && feed.extend_head()) {
-    }
-    return feed.head().find(terminator);
-  };
-  line_end();
-  if (terminator == '\n') refuse_other_line_ends(feed, reading.format.empty());
-  if (reading.format.empty() && terminator == '\n') refuse_binary(feed, reading.delimiter);
-  if (feed.head().starts_with(byte_order_mark)) feed.drop(byte_order_mark.size());
-  while (header_lines_ < reading.skip_lines) {
-    const std::size_t end = line_end();
-    if (end == std::string_view::npos) {
-      if (feed.at_end()) feed.drop(feed.head().size());
-      break;
-    }
-    drop_lines(feed, end + 1);
+  if (terminator == '\n') {
+    // In UTF-16 the first line may have only one letter.
+    const bool has_nul = feed.line_at(0).find('\0') != std::string_view::npos;
+    const std::size_t size = std::max<std::size_t>(feed.line_at(0).size(), has_nul ? 4 : 0);
+    refuse_other_encodings(feed.name(), feed.first_bytes(size), reading.format.empty());
+    if (reading.format.empty()) refuse_binary(feed, reading.delimiter);
+  }
+  if (feed.line_at(0, terminator).starts_with(byte_order_mark)) feed.drop(byte_order_mark.size());
+  for (std::string_view line; header_lines_ < reading.skip_lines;) {
+    line = feed.line_at(0, terminator);
+    if (line.ends_with(terminator) || feed.at_end()) drop_lines(feed, line.size());
+    if (!line.ends_with(terminator)) break;
   }
 }
 
@@ -76,8 +84,7 @@ std::optional<char> TextFormat::terminator() const {
 }
 
 std::string_view TextFormat::unfinished_cause() const {
-  return cutter_.inside_quotes() ? "a quote is not closed (with --no-quotes, quotes are plain text)"
-                                 : "";
+  return cutter_.inside_quotes() ? "a quote is not closed (see --no-quotes and --backslash)" : "";
 }
 
 std::uint64_t TextFormat::count_lines(std::string_view records) const {

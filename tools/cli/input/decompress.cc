@@ -85,6 +85,9 @@ class Zstd final : public Archive {
  public:
   explicit Zstd(File& file) : Archive(file), context_(ZSTD_createDCtx(), ZSTD_freeDCtx) {
     if (!context_) throw std::bad_alloc();
+    // As for `zstd --long`. The window takes memory only as it fills.
+    ZSTD_DCtx_setParameter(context_.get(), ZSTD_d_windowLogMax,
+                           ZSTD_dParam_getBounds(ZSTD_d_windowLogMax).upperBound);
   }
 
  private:
@@ -103,9 +106,11 @@ class Zstd final : public Archive {
 
 std::unique_ptr<Bytes> decompress(File& file) {
   if (file.starts_with("\x1F\x8B\x08")) return std::make_unique<Gzip>(file);
-  // The second is the skippable frame that pzstd starts with.
-  if (file.starts_with("\x28\xB5\x2F\xFD") || file.starts_with("\x50\x2A\x4D\x18"))
-    return std::make_unique<Zstd>(file);
+  if (file.starts_with("\x28\xB5\x2F\xFD")) return std::make_unique<Zstd>(file);
+  // A skippable frame, as pzstd and the seekable format write, has one of sixteen marks.
+  for (std::string mark = "\x50\x2A\x4D\x18"; mark[0] <= '\x5F'; ++mark[0]) {
+    if (file.starts_with(mark)) return std::make_unique<Zstd>(file);
+  }
   return nullptr;
 }
 

@@ -16,7 +16,7 @@ namespace sketchline::cli {
 inline constexpr std::size_t piece_bytes = std::size_t{256} << 10;
 inline constexpr std::size_t max_record_bytes = std::size_t{64} << 20;
 
-class Feed {
+class Feed final : public Bytes {
  public:
   /// With `eager`, a piece is whatever has arrived. Without, pieces depend on the bytes alone, so
   /// that a pipe gives the same sketch as a file.
@@ -33,6 +33,14 @@ class Feed {
     }
     return filled;
   }
+  /// Gives the head and then the rest, to a layer that is put on once the head has been seen.
+  std::size_t read(std::span<char> into) override {
+    if (head().empty()) return at_end_ ? 0 : bytes_.read(into);
+    const std::size_t count = head().copy(into.data(), into.size());
+    drop(count);
+    return count;
+  }
+
   bool at_end() const { return at_end_; }
 
   /// The bytes that a format has asked to see, and has not dropped.
@@ -44,10 +52,28 @@ class Feed {
     head_.erase(0, std::exchange(dropped_, 0));
     const std::size_t size = head_.size();
     if (at_end_ || size > max_record_bytes) return false;
-    // A format may look at all of it again, so it grows in long steps.
-    head_.resize(size + std::clamp<std::size_t>(size / piece_bytes, 1, 16) * piece_bytes);
+    head_.resize(size + piece_bytes);
     head_.resize(size + fill(std::span(head_).subspan(size)));
     return true;
+  }
+
+  // What a format makes of an input must not depend on how much of a pipe has arrived. So it looks
+  // through these, which wait for all that they are asked for. Each is valid until the head grows.
+
+  std::string_view first_bytes(std::size_t count) {
+    while (head().size() < count && extend_head()) {
+    }
+    return head().substr(0, count);
+  }
+
+  /// The line that starts at `from`, with its end if it has one.
+  std::string_view line_at(std::size_t from, char terminator = '\n') {
+    for (std::size_t searched = from;;) {
+      const std::size_t end = head().find(terminator, searched);
+      if (end != std::string_view::npos) return head().substr(from, end + 1 - from);
+      searched = head().size();
+      if (!extend_head()) return head().substr(from);
+    }
   }
 
   const std::string& name() const { return name_; }

@@ -39,8 +39,7 @@ std::uint64_t ingest_in_order(Settings settings, AnySketch& sketch) {
   return scan(settings, {hash, add});
 }
 
-/// The units of time, which groups must share to be merged. A field's name may differ between
-/// files.
+/// The units of time, which groups must share to be merged.
 std::string label_of(const std::vector<Field>& by) {
   std::string label;
   for (const Field& field : by) {
@@ -105,7 +104,8 @@ std::uint64_t ingest_by_group(const Settings& settings, AnySketch& sketch) {
     return needs_order(settings, *sketch) ? ingest_in_order(settings, sketch)
                                           : ingest(settings, {*sketch});
   }
-  sketch = AnySketch(Grouped(*sketch, {label_of(settings.reading.by), settings.runtime.memory}));
+  sketch = AnySketch(Grouped(*sketch, {label_of(settings.reading.by), settings.runtime.memory,
+                                       columns_of(settings.reading.by)}));
   return ingest_groups(settings, *sketch.get_if<Grouped>());
 }
 

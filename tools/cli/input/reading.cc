@@ -2,6 +2,7 @@
 
 #include <sketchline/splitter.h>
 
+#include <cctype>
 #include <charconv>
 
 #include "failure.h"
@@ -44,6 +45,14 @@ std::vector<Field> parse_fields(std::string_view option, std::string_view list, 
   for (std::size_t i = 0; i < splitter[0].size(); ++i)
     fields.push_back(parse_field(option, splitter[0][i], allow_times));
   return fields;
+}
+
+std::string columns_of(const std::vector<Field>& fields) {
+  std::string names;
+  for (const Field& field : fields)
+    names.append(names.empty() ? "" : ",").append(trimmed(field.label()));
+  for (char& byte : names) byte = static_cast<char>(std::tolower(static_cast<unsigned char>(byte)));
+  return names;
 }
 
 std::vector<Field> Reading::fields() const {

@@ -9,6 +9,7 @@
 #include <string_view>
 #include <vector>
 
+#include "text/time_format.h"
 #include "text/times.h"
 
 namespace sketchline::cli {
@@ -37,6 +38,9 @@ struct Field {
 /// Reads a list such as `3,path,"a, b",time:hour`.
 std::vector<Field> parse_fields(std::string_view option, std::string_view list, bool allow_times);
 
+/// The fields' names or numbers, as grouped sketches record them. Letter case does not count.
+std::string columns_of(const std::vector<Field>& fields);
+
 struct Reading {
   std::vector<Field> key;
   std::optional<Field> weight;
@@ -45,6 +49,8 @@ struct Reading {
   bool profile = false;
   /// Keys are printed as they were read, so they are needed as text.
   bool shows_keys = false;
+  /// The output is records as they were read, so it starts with their header.
+  bool passes_records = false;
 
   /// Empty if the file's name decides.
   std::string format;
@@ -52,14 +58,20 @@ struct Reading {
   bool header = true;
   /// The user vouches for the header, whatever it looks like.
   bool header_is_stated = false;
+  /// Each row starts with a name, for which the header has no column.
+  bool row_names = false;
   bool quotes = true;
+  /// In a table, a backslash escapes a quote, a delimiter, a line end or itself.
+  bool backslash = false;
+  /// Lines that start with this are no records.
+  std::optional<char> comment;
   std::uint64_t skip_lines = 0;
   bool skip_bad = false;
 
   std::optional<KeyType> type;
   char decimal_mark = '.';
   std::uint64_t weight_scale = 1;
-  std::string time_format;
+  std::optional<TimeFormat> time_format;
   Backend backend;
 
   /// Reads the keys as the sketch takes them, unless the user said how.
@@ -67,6 +79,8 @@ struct Reading {
     if (sketch.quantiles && type != KeyType::text) type = KeyType::value;
     if (sketch.numeric && !type) type = KeyType::number;
   }
+
+  bool is_comment(std::string_view line) const { return comment && line.starts_with(*comment); }
 
   bool every_field() const { return profile && key.empty(); }
   /// Those of the key, the weight and the group, in that order.

@@ -10,12 +10,13 @@
 namespace sketchline::cli {
 namespace {
 
-constexpr std::string_view a_number = "a number that fits 64 bits";
+constexpr std::string_view a_number =
+    "a number that fits 64 bits; with --type text, keys keep every digit";
 constexpr std::string_view a_weight =
     "a weight, which is a whole number from 0; --weight-scale 100 counts hundredths";
 constexpr std::string_view a_time =
-    "a whole time in ISO 8601, in a log's form (the field `time`) or since 1970; --time-format "
-    "describes another";
+    "a whole time in ISO 8601 (2024-03-01 09:05), in a log's form (the field `time`) or since "
+    "1970; --time-format describes another";
 
 /// Most numbers in logs are a few digits and nothing else.
 bool parse_digits(std::string_view text, std::uint64_t& number) {
@@ -60,6 +61,8 @@ std::string_view number_advice(std::string_view field, char decimal_mark) {
 void Records::parse(std::string_view block, const Format& format) {
   block_ = block;
   rows_.reset(format.fields().size());
+  rows_.are_text = format.is_text();
+  rows_.has_empty_strings = format.has_empty_strings();
   if (reading_.profile) {
     for (const Field& field : format.fields()) rows_.names.push_back(field.label());
   }
@@ -102,9 +105,14 @@ void Records::convert(const Format& format) {
 }
 
 const Column& Records::joined(std::span<const Column> columns, Column& result) {
+  // An empty cell beside a full one still tells records apart, so only all together are missing.
+  const auto is_all_missing = [&](std::size_t row) {
+    return std::all_of(columns.begin(), columns.end(),
+                       [&](const Column& column) { return rows_.is_missing(column[row]); });
+  };
   for (const Column& column : columns) {
     for (std::size_t row = 0; row < column.size(); ++row) {
-      if (is_null(column[row])) [[unlikely]]
+      if (column[row].empty() && (is_null(column[row]) || is_all_missing(row))) [[unlikely]]
         mark_missing(row);
     }
   }
@@ -127,20 +135,7 @@ void Records::convert_keys(KeyType type) {
     keys_ = texts;
     return;
   }
-  if (type == KeyType::value) {
-    values_.resize(size());
-    for (std::size_t row = 0; row < texts.size(); ++row) {
-      if (std::uint64_t whole = 0; parse_digits(texts[row], whole)) {
-        values_[row] = static_cast<double>(whole);
-      } else if (!parse_value(texts[row], reading_.decimal_mark, values_[row])) {
-        note_unread(row, texts[row], "a number");
-      } else if (std::isnan(values_[row])) {
-        mark_missing(row);
-      }
-    }
-    keys_ = values_;
-    return;
-  }
+  if (type == KeyType::value) return convert_values();
   // Numbers of one type are hashed a vector at a time.
   naturals_.resize(size());
   std::size_t plain = 0;
@@ -154,6 +149,33 @@ void Records::convert_keys(KeyType type) {
     } else {
       note_unread(row, texts[row], a_number);
     }
+  }
+  keys_ = numbers_;
+}
+
+void Records::convert_values() {
+  const Column& texts = *key_texts_;
+  values_.resize(size());
+  std::size_t lengths = 0;
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    if (std::uint64_t whole = 0; parse_digits(texts[row], whole)) {
+      values_[row] = static_cast<double>(whole);
+    } else if (!parse_value(texts[row], reading_.decimal_mark, values_[row])) {
+      note_unread(row, texts[row], "a number");
+    } else if (std::isnan(values_[row])) {
+      mark_missing(row);
+    }
+    lengths |= texts[row].size();
+  }
+  keys_ = values_;
+  // Only a number of 16 digits or more can be past 2^53.
+  const auto is_large = [](double value) { return std::abs(value) >= 0x1p53; };
+  if (lengths < 16 || std::none_of(values_.begin(), values_.end(), is_large)) return;
+  // The sketch needs such integers as they are, to keep its minimum and maximum outside them.
+  numbers_.assign(values_.begin(), values_.end());
+  for (std::size_t row = 0; row < texts.size(); ++row) {
+    if (const auto number = parse_number(texts[row], reading_.decimal_mark))
+      numbers_[row] = std::visit([](auto value) { return Key(value); }, *number);
   }
   keys_ = numbers_;
 }
@@ -177,14 +199,12 @@ void Records::convert_times(const Column& column, TimeUnit unit, bool are_epochs
       labels[row] = label;
       continue;
     }
-    const auto time = are_epochs ? parse_epoch(column[row])
-                      : reading_.time_format.empty()
-                          ? parse_time(column[row], unit)
-                          : parse_time(column[row], reading_.time_format);
+    const auto time = are_epochs             ? parse_epoch(column[row])
+                      : reading_.time_format ? reading_.time_format->parse(column[row])
+                                             : parse_time(column[row], unit);
     is_read = time.has_value();
     if (!time) {
-      note_unread(row, column[row],
-                  reading_.time_format.empty() ? a_time : "a time in that --time-format");
+      note_unread(row, column[row], reading_.time_format ? "a time in that --time-format" : a_time);
     } else if (const Minute start = round_down(*time, unit); std::exchange(last, start) != start) {
       label = rows_.write(max_time_label,
                           [&](char* out) { return write_time_label(start, unit, out); });

@@ -51,6 +51,7 @@ class Records {
 
   void convert(const Format& format);
   void convert_keys(KeyType type);
+  void convert_values();
   void convert_weights(const Column& column);
   void convert_times(const Column& column, TimeUnit unit, bool are_epochs, Column& labels);
   /// One text for each record from several columns, as a row of CSV.

@@ -1,14 +1,13 @@
 #include "input/scan.h"
 
-#include <oneapi/tbb/info.h>
-#include <oneapi/tbb/parallel_pipeline.h>
-#include <oneapi/tbb/task_arena.h>
+#include <sketchline/parallel.h>
 
 #include <algorithm>
 #include <deque>
 #include <optional>
 
 #include "failure.h"
+#include "input/pipeline.h"
 #include "input/source.h"
 #include "output/progress.h"
 #include "output/streams.h"
@@ -17,9 +16,8 @@ namespace sketchline::cli {
 namespace {
 
 struct alignas(64) Lane {
-  Lane(std::size_t number, const Reading& reading) : index(number), records(reading) {}
+  explicit Lane(const Reading& reading) : records(reading) {}
 
-  std::size_t index;
   std::shared_ptr<Source> source;
   /// Of all the inputs, as they are stored.
   std::uint64_t bytes_so_far = 0;
@@ -140,51 +138,39 @@ class Writer {
 }  // namespace
 
 std::size_t lanes_for(const Settings& settings) {
-  return settings.threads != 0 ? settings.threads
-                               : static_cast<std::size_t>(tbb::info::default_concurrency());
+  return settings.threads != 0 ? settings.threads : usable_cores();
 }
 
-std::uint64_t scan(const Settings& settings, const Scan& how) {
-  const Reading& reading = settings.reading;
+std::uint64_t scan(Settings settings, const Scan& how) {
+  Reading& reading = settings.reading;
+  reading.passes_records = how.passes_records;
+  for (const Field& field : reading.by) {
+    if (field.per && reading.time_format) reading.time_format->require(*field.per);
+  }
   if (reading.key.size() > 1 && !reading.profile &&
       reading.type.value_or(KeyType::text) != KeyType::text)
     fail("a key of several fields is text, so it cannot be read as a number");
   std::deque<Lane> lanes;
-  while (lanes.size() < lanes_for(settings)) lanes.emplace_back(lanes.size(), reading);
+  while (lanes.size() < lanes_for(settings)) lanes.emplace_back(reading);
   Reader reader(settings, how.eager);
   Writer writer(settings, how);
-  std::size_t blocks = 0;
-  const auto take = [&](tbb::flow_control& flow) {
-    Lane& lane = lanes[blocks++ % lanes.size()];
-    if (!reader.take(lane)) flow.stop();
-    return &lane;
-  };
-  const auto load = [](Lane& lane) { lane.source->load(lane.block); };
-  const auto cut = [](Lane& lane) { lane.source->cut(lane.block); };
-  const auto work = [&](Lane& lane) {
+  const auto work = [&](std::size_t index) {
+    Lane& lane = lanes[index];
     lane.records.parse(lane.block.text(), lane.source->format());
     lane.output.clear();
-    if (how.handle) how.handle(lane.index, lane.records, lane.output);
+    if (how.handle) how.handle(index, lane.records, lane.output);
   };
-  const auto write = [&](Lane* lane) {
-    if (how.handle_in_order) how.handle_in_order(lane->index, lane->records, lane->output);
-    writer.finish(*lane);
-    lane->source.reset();
+  const auto write = [&](std::size_t index) {
+    Lane& lane = lanes[index];
+    if (how.handle_in_order) how.handle_in_order(index, lane.records, lane.output);
+    writer.finish(lane);
+    lane.source.reset();
   };
-
-  // With one token for each lane and blocks leaving in order, a lane is free when its turn comes.
-  using enum tbb::filter_mode;
-  const auto stage = [](tbb::filter_mode mode, auto step) {
-    return tbb::make_filter<Lane*, Lane*>(mode, [step](Lane* lane) { return step(*lane), lane; });
-  };
-  tbb::task_arena(std::min(static_cast<int>(lanes.size()), tbb::info::default_concurrency()))
-      .execute([&] {
-        tbb::parallel_pipeline(lanes.size(),
-                               tbb::make_filter<void, Lane*>(serial_in_order, take) &
-                                   stage(parallel, load) & stage(serial_in_order, cut) &
-                                   stage(parallel, work) &
-                                   tbb::make_filter<Lane*, void>(serial_in_order, write));
-      });
+  run_pipeline(lanes.size(), {.take = [&](std::size_t i) { return reader.take(lanes[i]); },
+                              .load = [&](std::size_t i) { lanes[i].source->load(lanes[i].block); },
+                              .cut = [&](std::size_t i) { lanes[i].source->cut(lanes[i].block); },
+                              .work = work,
+                              .write = write});
   writer.report();
   return writer.missing();
 }

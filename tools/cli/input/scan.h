@@ -22,7 +22,7 @@ struct Scan {
   BlockHandler handle_in_order = {};
   /// Handle records as they arrive, for a command that answers each.
   bool eager = false;
-  /// The output is records as they were read, so it starts with their header.
+  /// As in `Reading`.
   bool passes_records = false;
   /// Leave out the counts of skipped records, for a second pass.
   bool quiet = false;
@@ -31,6 +31,6 @@ struct Scan {
 std::size_t lanes_for(const Settings& settings);
 
 /// Returns the number of missing values.
-std::uint64_t scan(const Settings& settings, const Scan& how);
+std::uint64_t scan(Settings settings, const Scan& how);
 
 }  // namespace sketchline::cli

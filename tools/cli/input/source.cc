@@ -7,17 +7,17 @@
 #include "failure.h"
 #include "formats/choice.h"
 #include "input/capture.h"
+#include "input/encoding.h"
 
 namespace sketchline::cli {
 namespace {
 
 using namespace std::string_view_literals;
 
-constexpr auto utf16 = "is UTF-16; save it as UTF-8, or convert it with iconv -f UTF-16 -t UTF-8"sv;
 constexpr auto capture = "is a packet capture; use --format pcap"sv;
 
 /// Files that would be read without complaint, and give a wrong answer.
-constexpr std::array<std::pair<std::string_view, std::string_view>, 14> foreign_starts{{
+constexpr std::array<std::pair<std::string_view, std::string_view>, 12> foreign_starts{{
     {"\x1F\x8B\x08"sv, "is compressed twice; pipe it through zcat"},
     {"\x28\xB5\x2F\xFD"sv, "is compressed twice; unpack it once"},
     {"\xFD\x37zXZ"sv, "is compressed; pipe it through xz -dc"},
@@ -31,19 +31,21 @@ constexpr std::array<std::pair<std::string_view, std::string_view>, 14> foreign_
     {"\x4D\x3C\xB2\xA1"sv, capture},
     {"\xA1\xB2\x3C\x4D"sv, capture},
     {"\x0A\x0D\x0D\x0A"sv, capture},
-    {"\xFF\xFE"sv, utf16},
-    {"\xFE\xFF"sv, utf16},
 }};
 
-void refuse_foreign(const Feed& feed, bool is_text) {
-  const std::string_view head = feed.head();
-  if (head.starts_with("BZh") && head.size() > 4 && head.substr(4).starts_with("1AY&SY"))
+void refuse_foreign(Feed& feed) {
+  // It waits for more only while what has come could be the start.
+  const auto starts_with = [&feed](std::string_view start) {
+    std::size_t size = 1;
+    while (size <= start.size() && feed.first_bytes(size) == start.substr(0, size)) ++size;
+    return size > start.size();
+  };
+  if (starts_with("BZh") && feed.first_bytes(10).ends_with("1AY&SY"))
     fail("{} is compressed; pipe it through bzip2 -dc", feed.name());
   for (const auto& [start, complaint] : foreign_starts) {
-    // Two bytes say too little about integers, and pcapng's four could be empty lines.
-    const bool is_certain =
-        (is_text || start.size() > 2) && (start[0] != '\n' || head.substr(0, 8).ends_with('\0'));
-    if (is_certain && head.starts_with(start)) fail("{} {}", feed.name(), complaint);
+    // The four bytes of pcapng could be empty lines.
+    if (starts_with(start) && (start[0] != '\n' || feed.first_bytes(8).ends_with('\0')))
+      fail("{} {}", feed.name(), complaint);
   }
 }
 
@@ -55,31 +57,43 @@ std::span<char> Block::resize_piece(std::size_t size) {
   return piece_ = {buffer_.data() + lead, size};
 }
 
-Source::Source(const std::string& path, const Reading& reading, bool eager) : file_(path) {
+Source::Source(const std::string& path, const Reading& reading, bool eager)
+    : file_(path), eager_(eager && !file_.is_regular()), file_feed_(file_, name(), eager_) {
   const FileName named = read_file_name(path);
   const FormatChoice format = choose_format(path, reading);
   // Raw integers may start with any bytes, so a name that promises them is believed.
   const bool is_raw = !named.compressed && named.format.make == make_integers;
-  if (!is_raw) archive_ = decompress(file_);
-  if (named.compressed && !archive_)
+  if (!is_raw) put_on(decompress(file_));
+  if (named.compressed && layers_.empty())
     fail("{} is named as an archive, but it is truncated, or neither gzip nor zstd", name());
-  eager = eager && !file_.is_regular();
-  Bytes& bytes = archive_ ? *archive_ : file_;
-  if (format.make == make_packets) capture_ = normalise_capture(bytes, name(), eager);
-  feed_.emplace(capture_ ? *capture_ : bytes, name(), eager);
-  feed_->extend_head();
-  if (!is_raw && !capture_) refuse_foreign(*feed_, format.is_text());
+
+  if (format.make == make_packets) {
+    put_on(normalise_capture(*feed_, eager_));
+  } else if (!is_raw) {
+    refuse_foreign(*feed_);
+  }
+  if (format.is_text()) put_on(from_utf16(*feed_));
+  if (format.is_text() && format.name != "nul") put_on(from_bare_returns(*feed_));
   format_ = format.make(format.name, *feed_, reading);
+}
+
+void Source::put_on(std::unique_ptr<Bytes> layer) {
+  if (!layer) return;
+  auto feed = std::make_unique<Feed>(*layer, name(), eager_);
+  feed_ = feed.get();
+  layers_.push_back(std::move(layer));
+  layers_.push_back(std::move(feed));
 }
 
 void Source::take(Block& block) {
   block.position_.reset();
   std::string().swap(block.long_text_);
   if (std::exchange(at_start_, false)) {
+    feed_->first_bytes(1);
     const std::string_view head = feed_->head();
     std::copy(head.begin(), head.end(), block.resize_piece(head.size()).begin());
     block.is_last_ = feed_->at_end();
-  } else if (file_.is_regular() && !archive_ && !capture_) {
+  } else if (file_.is_regular() && layers_.empty()) {
     block.position_ = file_.position();
     block.is_last_ = block.resize_piece(file_.skip(piece_bytes)).size() < piece_bytes;
   } else {

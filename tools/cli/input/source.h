@@ -5,6 +5,7 @@
 #include <optional>
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "formats/format.h"
 #include "input/bytes.h"
@@ -56,10 +57,15 @@ class Source {
   std::uint64_t position() const { return file_.position(); }
 
  private:
+  /// Reads on through `layer`, unless that is null.
+  void put_on(std::unique_ptr<Bytes> layer);
+
   File file_;
-  std::unique_ptr<Bytes> archive_;
-  std::unique_ptr<Bytes> capture_;
-  std::optional<Feed> feed_;
+  bool eager_;
+  /// Each layer, and a feed of it, reads from those before.
+  std::vector<std::unique_ptr<Bytes>> layers_;
+  Feed file_feed_;
+  Feed* feed_ = &file_feed_;
   std::unique_ptr<Format> format_;
   bool at_start_ = true;
   std::string unfinished_;

@@ -34,10 +34,19 @@ void add_layout(CLI::App& command, Reading& reading) {
                  }));
   group(command.add_flag_callback(
       "--no-header", [&] { reading.header = false; }, "A table's first row is a record"));
-  group(command
-            .add_flag("--header", reading.header_is_stated,
-                      "It is the header, though it looks like a record")
+  group(command.add_flag("--header", reading.header_is_stated, "A table's first row is its header")
             ->excludes("--no-header"));
+  group(command
+            .add_flag("--row-names", reading.row_names,
+                      "Each row starts with a name that has no column in the header, as from R")
+            ->excludes("--no-header"));
+  group(command.add_flag("--backslash", reading.backslash,
+                         "A table escapes quotes as \\\", as Spark and MySQL do"));
+  group(add_text(command, "--comment", "CHAR", "Pass over every line that starts with this",
+                 [&](const std::string& text) {
+                   if (text.size() != 1) fail("--comment needs one byte, not '{}'", text);
+                   reading.comment = text.front();
+                 }));
   group(command.add_flag_callback(
       "--no-quotes", [&] { reading.quotes = false; }, "Quotes are plain text"));
   group(add_text(
@@ -100,11 +109,7 @@ void add_groups(CLI::App& command, Settings& settings) {
              settings.reading.by, true);
   add_text(command, "--time-format", "FORMAT",
            "How those times are written, as for strptime: '%d/%m/%Y %H:%M'",
-           [&](const std::string& format) {
-             if (format.find("%Z") != std::string::npos)
-               fail("--time-format cannot read the name of a zone (%Z), only its offset (%z)");
-             settings.reading.time_format = format;
-           })
+           [&](const std::string& format) { settings.reading.time_format.emplace(format); })
       ->needs("--by");
 }
 

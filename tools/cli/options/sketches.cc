@@ -28,7 +28,9 @@ void add_json(CLI::App& command, Settings& settings) {
 }
 
 void add_sketch(CLI::App& command, Settings& settings) {
-  command.add_option("SKETCH", settings.sketch, "A saved sketch")->required()->type_name("");
+  command.add_option("SKETCH", settings.sketch, "A saved sketch; - is standard input")
+      ->required()
+      ->type_name("");
 }
 
 void add_output(CLI::App& command, Settings& settings) {
@@ -104,6 +106,9 @@ void add_sketches(CLI::App& command, Settings& settings) {
   command.add_option("SKETCH", settings.inputs, "Saved sketches of one kind")
       ->required()
       ->type_name("");
+  add_text(
+      command, "--by", "FIELDS", "Take the groups of every sketch to be those of these fields",
+      [&](const std::string& list) { settings.reading.by = parse_fields("--by", list, true); });
 }
 
 }  // namespace sketchline::cli

@@ -31,6 +31,7 @@ void write_output(std::string_view text) {
   write_status("");
   while (!text.empty()) {
     const ssize_t count = write(STDOUT_FILENO, text.data(), text.size());
+    if (count < 0 && errno == EPIPE) throw ReaderLeft();
     if (count < 0) fail("cannot write the output: {}", system_reason());
     text.remove_prefix(count);
   }

@@ -6,6 +6,9 @@
 
 namespace sketchline::cli {
 
+/// Thrown when nothing reads standard output any more.
+struct ReaderLeft {};
+
 /// Writes to standard output at once, or fails with the reason.
 void write_output(std::string_view text);
 

@@ -4,6 +4,7 @@
 
 #include <charconv>
 #include <cmath>
+#include <limits>
 
 #include "failure.h"
 #include "text/strings.h"
@@ -26,6 +27,24 @@ bool read_as(std::string_view text, std::optional<Number>& number) {
   return true;
 }
 
+/// Without the exponent, and the zeros at both ends.
+std::string significant_digits(std::string_view number) {
+  std::string digits;
+  for (const char byte : number.substr(0, number.find_first_of("eE"))) {
+    if (is_digit(byte) && (byte != '0' || !digits.empty())) digits += byte;
+  }
+  digits.resize(digits.find_last_not_of('0') + 1);
+  return digits;
+}
+
+/// Whether the text is what printing the double gives, so that no other number is taken for it.
+bool keeps_digits(std::string_view text, double value) {
+  if (text.size() <= std::numeric_limits<double>::digits10 && std::isnormal(value)) return true;
+  const std::string digits = significant_digits(text);
+  return digits.empty() || digits == significant_digits(fmt::to_string(value)) ||
+         digits == significant_digits(fmt::format("{:.{}e}", value, digits.size() - 1));
+}
+
 }  // namespace
 
 bool parse_value(std::string_view text, char decimal_mark, double& value) {
@@ -42,8 +61,12 @@ std::optional<Number> parse_number(std::string_view text, char decimal_mark) {
   std::optional<Number> number;
   const bool is_integer = digits.starts_with('-') ? read_as<std::int64_t>(digits, number)
                                                   : read_as<std::uint64_t>(digits, number);
-  if (double value = 0; !is_integer && parse_value(text, decimal_mark, value)) return value;
-  return number;
+  double value = 0;
+  if (is_integer || !parse_value(text, decimal_mark, value)) return number;
+  if (keeps_digits(digits, value)) return value;
+  // As in 9007199254740993.0.
+  const std::size_t last = digits.find_last_not_of('0');
+  return digits[last] == decimal_mark ? parse_number(digits.substr(0, last)) : std::nullopt;
 }
 
 bool is_missing(std::string_view text) {

@@ -11,7 +11,8 @@ namespace sketchline::cli {
 using Number = std::variant<std::uint64_t, std::int64_t, double>;
 
 /// Reads a decimal integer or real, which may have a sign and blanks around it. Gives nothing for
-/// other text, and for an integer beyond 64 bits, which would silently become a neighbouring one.
+/// other text, and for a number with more digits than 64 bits keep, which would silently become a
+/// neighbour.
 std::optional<Number> parse_number(std::string_view text, char decimal_mark = '.');
 
 /// The same as a double, to which any number is rounded. Returns whether `text` is one.

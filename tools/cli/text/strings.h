@@ -38,6 +38,14 @@ constexpr std::string_view without_line_end(std::string_view line) {
   return without_returns(line.substr(0, line.size() - (line.ends_with('\n') ? 1 : 0)));
 }
 
+/// Files that are joined with cat keep their byte-order marks, and a log that is truncated while
+/// it is written gets a gap of NULs.
+constexpr std::string_view without_debris(std::string_view line) {
+  while (line.starts_with('\0') || line.starts_with(byte_order_mark))
+    line.remove_prefix(line[0] == 0 ? 1 : byte_order_mark.size());
+  return line;
+}
+
 /// A spreadsheet saves an empty row as its delimiters.
 constexpr bool is_empty_row(std::string_view line, char delimiter = ' ') {
   for (const char byte : line) {

@@ -4,7 +4,6 @@
 
 #include <algorithm>
 #include <charconv>
-#include <ctime>
 
 #include "text/strings.h"
 
@@ -68,13 +67,6 @@ minutes take_zone(Cursor& in) {
   minutes offset = hours(in.number<2>(23));
   if (in.take(':') || in.at_digit()) offset += minutes(in.number<2>(59));
   return behind ? -offset : offset;
-}
-
-/// Labels have four digits for the year.
-std::optional<Minute> if_in_range(Minute time) {
-  constexpr Minute first = sys_days(year(0) / 1 / 1);
-  constexpr Minute end = sys_days(year(10'000) / 1 / 1);
-  return time >= first && time < end ? std::optional(time) : std::nullopt;
 }
 
 std::optional<Minute> finish(Cursor& in, year_month_day date, bool has_clock) {
@@ -165,17 +157,10 @@ std::optional<TimeUnit> find_time_unit(std::string_view name) {
   return time >= sys_seconds(100'000'000s) ? time : std::nullopt;
 }
 
-std::optional<Minute> parse_time(std::string_view text, const std::string& format) {
-  const std::string whole(trimmed(text));
-  std::tm parts{};
-  parts.tm_mday = 1;
-  parts.tm_year = -1900;
-  if (strptime(whole.c_str(), format.c_str(), &parts) != whole.c_str() + whole.size()) return {};
-  const year_month_day date(year(1900 + parts.tm_year), month(parts.tm_mon + 1),
-                            day(parts.tm_mday));
-  if (!date.ok()) return {};
-  return if_in_range(sys_days(date) + hours(parts.tm_hour) +
-                     minutes(parts.tm_min - parts.tm_gmtoff / 60));
+std::optional<Minute> if_in_range(Minute time) {
+  constexpr Minute first = sys_days(year(0) / 1 / 1);
+  constexpr Minute end = sys_days(year(10'000) / 1 / 1);
+  return time >= first && time < end ? std::optional(time) : std::nullopt;
 }
 
 Minute round_down(Minute time, TimeUnit unit) {

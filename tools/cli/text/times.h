@@ -21,8 +21,8 @@ std::string_view name_of(TimeUnit unit);
 /// precise enough for `unit`.
 std::optional<Minute> parse_time(std::string_view text, TimeUnit unit);
 std::optional<Minute> parse_epoch(std::string_view text);
-/// Reads a time that is written as `format` says, in the terms of `strptime`.
-std::optional<Minute> parse_time(std::string_view text, const std::string& format);
+/// Nothing for a time whose year does not have the four digits of a label.
+std::optional<Minute> if_in_range(Minute time);
 
 Minute round_down(Minute time, TimeUnit unit);
 
