@@ -1,9 +1,12 @@
 """Each format against the real program, both ways, with keys that are added on both sides."""
 
+import decimal
 import os
 import subprocess
 
 import datasketches
+import pyarrow as pa
+import pyarrow.parquet as pq
 import pytest
 import servers
 from pages import code_of
@@ -16,6 +19,18 @@ SIZES = [0, 1, 5, 100, 300, 1200, 30_000]
 def overlapping(size):
     """Three runs of keys, each of which repeats half of the one before."""
     return [range(start - 50, start - 50 + size) for start in (0, size // 2, size)]
+
+
+def test_a_decimal_is_the_bytes_that_the_page_says(tmp_path):
+    prices = [decimal.Decimal("12.34"), decimal.Decimal("-0.05")]
+    table = pa.table({"price": pa.array(prices, pa.decimal128(9, 2))})
+    pq.write_table(table, tmp_path / "t", bloom_filter_options={"price": {"ndv": 1000}})
+    metadata = pq.read_metadata(tmp_path / "t")
+    chunk, length = metadata.row_group(0).column(0), metadata.schema.column(0).length
+    stored = (tmp_path / "t").read_bytes()[chunk.bloom_filter_offset :][: chunk.bloom_filter_length]
+    seen = import_sketch("parquet-bloom", stored, value_type="text")
+    keys = [cents.to_bytes(length, "big", signed=True) for cents in (1234, -5, 7)]
+    assert seen.contains(keys).tolist() == [True, True, False]
 
 
 @pytest.fixture(scope="module")

@@ -79,6 +79,25 @@ def test_arrow_data_with_nulls(source, keys):
     assert counts.estimate(source(keys)).tolist() == [counts.estimate(key) for key in keys]
 
 
+def test_a_series_of_mixed_objects_gives_each_as_it_is():
+    mixed = [1, "a", b"b", 2**63, 0.5]
+    assert bytes_of(pd.Series([*mixed, None, float("nan"), pd.NA])) == one_by_one(mixed)
+
+
+def test_nan_among_text_is_a_missing_value():
+    nan = float("nan")
+    for keys in (["a", nan], [nan, "a"], np.array(["a", nan], dtype=object)):
+        seen = sketchline.BloomFilter(capacity=10)
+        seen.update(keys)
+        seen.add(nan)
+        seen.update([nan])
+        assert seen.contains(["a", nan]).tolist() == [True, False]
+        assert nan not in seen
+        with pytest.raises(sketchline.Error, match="holds only strings"):
+            seen.contains([1, 2])
+    assert bytes_of([1, nan]) == bytes_of(np.array([1, nan])) != bytes_of([1])
+
+
 def test_keys_keep_their_identity():
     large = [2**63 + i for i in range(1000)]
     for keys in (large, np.array(large, dtype=np.uint64), pa.array(large, pa.uint64())):
@@ -126,7 +145,8 @@ def test_an_unsupported_key_raises(key):
         (pd.DataFrame({"a": [1], "b": [2]}), TypeError, "one column"),
         (pa.array([1], pa.timestamp("s")), sketchline.Error, "one unit"),
         (pa.array([True]), sketchline.Error, "cast it"),
-        (pd.Series([uuid.UUID(int=1)]), sketchline.Error, "arrow.uuid"),
+        (pa.array([uuid.UUID(int=1)]), sketchline.Error, "arrow.uuid"),
+        (pd.Series([uuid.UUID(int=1)]), TypeError, "a key must be"),
         (pd.Series(pd.period_range("2020", periods=1)), sketchline.Error, "period"),
         (pl.Series([uuid.UUID(int=1)]), TypeError, "Object"),
         (pl.DataFrame({"key": [uuid.UUID(int=1)]}), TypeError, "Object"),

@@ -134,6 +134,96 @@ def test_mistakes_name_their_cause(tmp_path):
             action()
 
 
+@pytest.mark.parametrize(
+    "make",
+    [
+        sketchline.BloomFilter,
+        sketchline.CountingBloom,
+        lambda capacity: sketchline.ParquetBloom(value_type="int64", capacity=capacity),
+        lambda capacity: sketchline.SlidingWindow(of="bloom", length=9, capacity=capacity),
+    ],
+)
+def test_a_filter_past_its_capacity_raises_and_forgets_nothing(make):
+    seen, other, single = make(capacity=1000), make(capacity=1000), make(capacity=1000)
+    for _ in range(20):
+        seen.update(range(1000))
+    other.update(range(1000, 2000))
+    for overfill in (
+        lambda: seen | other,
+        lambda: seen.update(range(100_000)),
+        lambda: [single.add(key) for key in range(1500)],
+    ):
+        with pytest.raises(sketchline.Error, match="capacity of 1000") as raised:
+            overfill()
+        assert raised.value.code == "full"
+    assert seen.contains(range(100_000)).all()
+
+
+def test_a_sketch_from_elsewhere_refuses_the_other_kind_of_key():
+    made = sketchline.HyperLogLog()
+    made.update(["1", "2"])
+    merged = sketchline.HyperLogLog()
+    merged.merge(made)
+    for opened in (sketchline.from_bytes(made.to_bytes()), merged):
+        for add, keys in ((opened.update, np.array([1, 2])), (opened.add, 1)):
+            with pytest.raises(sketchline.Error, match="its keys are strings"):
+                add(keys)
+        assert opened.estimate() == 2
+        opened.update([1, "3"])
+        opened.add(2)
+        assert opened.estimate() == 5
+    made.update([1, 2])
+    assert made.estimate() == 4
+
+    by_status = sketchline.Grouped(of=sketchline.HyperLogLog)
+    by_status.update(["a"], groups=["200"])
+    opened = sketchline.from_bytes(by_status.to_bytes())
+    with pytest.raises(sketchline.Error, match="its groups are named by strings"):
+        opened.update(["a"], groups=[200])
+    opened.clear()
+    opened.update(["a"], groups=[200])
+    assert list(opened.groups()) == [200]
+
+
+def test_a_window_takes_a_time_for_each_key_and_guards_it():
+    window = sketchline.SlidingWindow(of=sketchline.HyperLogLog, length=60, max_jump=3600)
+    window.update(["old", "a", "b"], times=np.array([1000, 1200, 1201]))
+    assert window.estimate() == 2
+    for times, cause in (([1_202_000], "max_jump"), ([1.5], "whole number"), ([1, 2], "2 times")):
+        with pytest.raises(sketchline.Error, match=cause):
+            window.update(["c"], times=times)
+    window.update(["d"])
+    assert window.estimate() == 3
+
+
+def test_the_missing_value_of_pandas_is_skipped_in_a_list():
+    users = sketchline.HyperLogLog()
+    users.update(["a", pytest.importorskip("pandas").NA])
+    assert users.estimate() == 1
+
+
+def test_a_wrong_clock_is_reported_and_can_be_reset():
+    limiter = sketchline.RateLimiter(limit=1, length=60, traffic=100)
+    assert limiter.allow(5_000_000, "a")
+    assert limiter.allow(5000, "b")
+    with pytest.raises(sketchline.Error, match="reset_clock"):
+        limiter.allow(5100, "a")
+    limiter.reset_clock(5000)
+    assert limiter.allow(5100, "a")
+
+
+def test_groups_merge_only_with_those_of_the_same_columns():
+    status, code = (sketchline.Grouped(of="hll", by=by) for by in ("status", "code"))
+    status.update(["ann"], groups=[200])
+    code.update(["bob"], groups=[200])
+    with pytest.raises(sketchline.Error, match="set_by"):
+        status.merge(code)
+    code.set_by("status")
+    assert (status | code).groups()[200].estimate() == 2
+    with pytest.raises(sketchline.Error, match="named by strings"):
+        sketchline.load(ROOT / "tests/released/0.1.0/command-line/by_status.sketch").merge(code)
+
+
 def test_threads_share_a_sketch_and_lose_nothing():
     top, other = sketchline.TopK(capacity=100), sketchline.TopK(capacity=100)
     keys = np.arange(20_000)

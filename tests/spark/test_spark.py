@@ -70,6 +70,29 @@ def test_a_filter_drops_no_row_of_the_join(spark, events):
     assert kept.count() == keys.contains(USERS).sum() < 4000
 
 
+@pytest.mark.parametrize("partitions", [3, 20])
+def test_shuffles_upstream_run_once(spark, partitions):
+    calls = spark.sparkContext.accumulator(0)
+
+    def counting(batches):
+        for batch in batches:
+            calls.add(len(batch))
+            yield batch
+
+    rows = spark.range(100, numPartitions=2).mapInArrow(counting, "id long").repartition(partitions)
+    assert build(rows, "id", sketchline.HyperLogLog()).estimate() == 100
+    assert calls.value == 100
+    assert build_by(rows, "id", "id", sketchline.HyperLogLog()).count() == 100
+    assert calls.value == 200
+
+
+def test_sixteen_filters_may_be_more_than_the_driver_collects(spark):
+    model = sketchline.BloomFilter(capacity=55_000_000)
+    assert 16 * model.size_bytes > 1 << 30
+    rows = spark.range(1000, numPartitions=16)
+    assert build(rows, "id", model).to_bytes() == serial(model, np.arange(1000))
+
+
 def test_mistakes_name_their_cause(events):
     with pytest.raises(TypeError, match="is date; cast it"):
         build(events, functions.current_date(), sketchline.HyperLogLog())

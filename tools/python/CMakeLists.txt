@@ -4,7 +4,8 @@ execute_process(COMMAND ${Python_EXECUTABLE} -m nanobind --cmake_dir
 find_package(nanobind CONFIG REQUIRED)
 
 nanobind_add_module(sketchline_python NOMINSIZE NB_SUPPRESS_WARNINGS NB_DOMAIN sketchline
-  src/answers.cc src/batches.cc src/classes.cc src/module.cc src/single_keys.cc src/values.cc)
+  src/answers.cc src/batches.cc src/classes.cc src/module.cc src/shared_sketch.cc
+  src/single_keys.cc src/turns.cc src/values.cc)
 set_target_properties(sketchline_python PROPERTIES OUTPUT_NAME _core)
 target_compile_options(nanobind-static PRIVATE -w)
 # A call for one key takes some 15 ns, so even the calls into nanobind and Python count.

@@ -1,8 +1,10 @@
 """Sketches of Spark DataFrames. docs/spark.md says what is shuffled."""
 
+import itertools
 import math
 from collections.abc import Iterable, Iterator, Sequence
-from typing import TYPE_CHECKING, TypeVar, cast
+from contextlib import contextmanager
+from typing import TYPE_CHECKING, Any, TypeVar, cast
 
 import pyarrow as pa
 from pyspark import TaskContext
@@ -23,7 +25,13 @@ _FAN_IN = 16
 # Rows are grouped this many at a time, which bounds a task's memory.
 _GROUPED_ROWS = 1 << 20
 _BATCH_BYTES = 32 << 20
-_KEY, _WEIGHT, _PART, _SKETCH = "key", "weight", "part", "sketch"
+# What the driver collects in one job, and a task of `build_by` holds for one group.
+_GATHERED_BYTES = 64 << 20
+# `build` moves sketches in pieces, so that no JVM ever holds a whole one.
+_PIECE_BYTES = 4 << 20
+
+_KEY, _WEIGHT, _PART, _SKETCH, _PIECE = "key", "weight", "part", "sketch", "piece"
+_PIECES = f"{_PART} long, {_PIECE} long, {_SKETCH} binary"
 
 
 def build(
@@ -35,15 +43,28 @@ def build(
     def sketch_partition(batches: _Batches) -> Iterator[pa.RecordBatch]:
         sketch = _load(empty)
         for batch in batches:
-            sketch.update(batch[_KEY], None if weight is None else batch[_WEIGHT])
-        yield pa.record_batch({_PART: _partition(1), _SKETCH: [sketch.to_bytes()]})
+            with _checked_later(sketch):
+                sketch.update(batch[_KEY], None if weight is None else batch[_WEIGHT])
+        yield from _pieces(sketch)
+
+    def merge_partition(batches: _Batches) -> Iterator[pa.RecordBatch]:
+        pieces = (row for batch in batches for row in batch.to_pylist())
+        yield from _pieces(_merged(empty, _whole_sketches(pieces)))
 
     rows = _select(frame, [], column, weight)
-    parts = rows.mapInArrow(sketch_partition, f"{_PART} long, {_SKETCH} binary")
-    parts = _merge_down(parts, [], rows.rdd.getNumPartitions())
+    parts, count = _counted(rows.mapInArrow(sketch_partition, _PIECES))
+    size = _likely_bytes(model, empty)
+    while count > max(min(_FAN_IN, _GATHERED_BYTES // size), 1):
+        count = math.ceil(count / _FAN_IN)
+        parts = parts.repartitionById(count, (functions.col(_PART) % count).cast("int"))
+        parts = parts.sortWithinPartitions(_PART, _PIECE).mapInArrow(merge_partition, _PIECES)
     # The driver merges the last few, which saves a round of tasks.
-    last = sorted(parts.collect())
-    return cast("_Model", _checked(_merged([empty, *(row[_SKETCH] for row in last)])))
+    if size > _GATHERED_BYTES:
+        last = parts.repartition(math.ceil(size / _GATHERED_BYTES) * 2).toLocalIterator()
+    else:
+        last = iter(parts.collect())
+    pieces = (row.asDict() for row in sorted(last, key=lambda row: (row[_PART], row[_PIECE])))
+    return cast("_Model", _checked(_merged(empty, _whole_sketches(pieces))))
 
 
 def build_by(
@@ -71,7 +92,8 @@ def build_by(
 
             def sketch_of(*values: pa.ListScalar) -> bytes:
                 sketch = blank.copy()
-                sketch.update(*(value.values for value in values))
+                with _checked_later(sketch):
+                    sketch.update(*(value.values for value in values))
                 return sketch.to_bytes()
 
             columns = (groups[f"{name}_list"] for name, _ in lists)
@@ -80,8 +102,13 @@ def build_by(
 
     fields = rows.schema.fields[: len(names)]
     schema = types.StructType(fields).add(_PART, "long").add(_SKETCH, "binary")
-    parts = _merge_down(rows.mapInArrow(sketch_groups, schema), names, rows.rdd.getNumPartitions())
-    return _merge_groups(parts, names).toDF(*titles, _SKETCH)
+    parts, count = _counted(rows.mapInArrow(sketch_groups, schema))
+    fan_in = max(min(_FAN_IN, _GATHERED_BYTES // _likely_bytes(model, empty)), 2)
+    while count > fan_in:
+        parent = functions.floor(functions.col(_PART) / fan_in)
+        parts = _merge_groups(parts.withColumn(_PART, parent), [*names, _PART], empty)
+        count = math.ceil(count / fan_in)
+    return _merge_groups(parts, names, empty).toDF(*titles, _SKETCH)
 
 
 def prefilter(frame: DataFrame, column: str | Column, keys: "_Filter") -> DataFrame:
@@ -107,6 +134,23 @@ def _empty_bytes(model: Sketch) -> bytes:
     empty.clear()
     empty.merge(empty)  # Fails here, rather than in a task, for a kind that cannot merge.
     return empty.to_bytes()
+
+
+def _likely_bytes(model: Sketch, empty: bytes) -> int:
+    """Tables have their size from the start. Samples and top keys grow with their capacity."""
+    grows = not hasattr(model, "contains")
+    return max(len(empty), 64 * int(model.info().get("capacity", 0)) if grows else 0)
+
+
+def _counted(frame: DataFrame) -> tuple[DataFrame, int]:
+    """The same rows, and the number of their partitions.
+
+    To know that number, adaptive execution runs the shuffles that come before. A new query would
+    run them again, so the rows are taken from the one that did.
+    """
+    session, rows = frame.sparkSession, frame._jdf.rdd()
+    same = session._jsparkSession.createDataFrame(rows, frame._jdf.schema())
+    return DataFrame(same, session), rows.getNumPartitions()
 
 
 def _require_keys(field: types.StructField) -> None:
@@ -161,11 +205,35 @@ def _with_sketches(labels: pa.Table, sketches: Iterable[bytes]) -> Iterator[pa.R
             waiting, size = [], 0
 
 
-def _merged(sketches: Sequence[bytes]) -> Sketch:
-    whole = from_bytes(sketches[0])
-    for part in sketches[1:]:
-        whole.merge(from_bytes(part))
+def _pieces(sketch: Sketch) -> Iterator[pa.RecordBatch]:
+    data = sketch.to_bytes()
+    for number, start in enumerate(range(0, len(data), _PIECE_BYTES)):
+        piece = data[start : start + _PIECE_BYTES]
+        yield pa.record_batch({_PART: _partition(1), _PIECE: [number], _SKETCH: [piece]})
+
+
+def _whole_sketches(pieces: Iterable[dict[str, Any]]) -> Iterator[bytes]:
+    for _, own in itertools.groupby(pieces, key=lambda piece: piece[_PART]):
+        yield b"".join(piece[_SKETCH] for piece in own)
+
+
+def _merged(empty: bytes, sketches: Iterable[bytes]) -> Sketch:
+    parts = map(from_bytes, sketches)
+    whole = next(parts, None) or from_bytes(empty)
+    for part in parts:
+        with _checked_later(whole):
+            whole.merge(part)
     return whole
+
+
+@contextmanager
+def _checked_later(sketch: Sketch) -> Iterator[None]:
+    """Leaves a filter past its capacity for the result to report, so that no task is retried."""
+    try:
+        yield
+    except Error as error:
+        if error.code != "full" or not sketch.info().get("over_capacity"):
+            raise
 
 
 def _checked(sketch: Sketch) -> Sketch:
@@ -175,10 +243,12 @@ def _checked(sketch: Sketch) -> Sketch:
     return sketch
 
 
-def _merge_groups(parts: DataFrame, by: list[str]) -> DataFrame:
+def _merge_groups(parts: DataFrame, by: list[str], empty: bytes) -> DataFrame:
     def merge(batches: _Batches) -> Iterator[pa.RecordBatch]:
         for batch in batches:
-            sketches = (_checked(_merged(some.as_py())).to_bytes() for some in batch[_SKETCH])
+            sketches = (
+                _checked(_merged(empty, some.as_py())).to_bytes() for some in batch[_SKETCH]
+            )
             yield from _with_sketches(pa.table(batch).select(by), sketches)
 
     # They are sorted so that a kind whose merges depend on order gives the same result each time.
@@ -187,12 +257,3 @@ def _merge_groups(parts: DataFrame, by: list[str]) -> DataFrame:
     )
     schema = types.StructType(lists.schema.fields[: len(by)]).add(_SKETCH, "binary")
     return lists.mapInArrow(merge, schema)
-
-
-def _merge_down(parts: DataFrame, by: list[str], partitions: int) -> DataFrame:
-    """Merges neighbouring partitions, a level at a time, until few are left for each group."""
-    while partitions > _FAN_IN:
-        parent = functions.floor(functions.col(_PART) / _FAN_IN)
-        parts = _merge_groups(parts.withColumn(_PART, parent), [*by, _PART])
-        partitions = math.ceil(partitions / _FAN_IN)
-    return parts

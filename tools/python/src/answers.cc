@@ -1,5 +1,6 @@
 // The methods that answer for batches of keys, or for the whole stream.
 #include <nanobind/ndarray.h>
+#include <nanobind/stl/string.h>
 
 #include <cstdlib>
 
@@ -46,14 +47,14 @@ nb::object flags_for(const SharedSketch& shared, nb::handle keys, Decide decide)
   Answers<std::uint8_t, bool> flags;
   const bool single = is_single(keys);
   std::span<std::uint8_t> last;
-  for_each_batch(single ? nb::make_tuple(keys) : keys, shared.seed(), [&](const Batch& batch) {
-    decide(batch.keys, last = flags.extend(batch.keys.size()));
-  });
+  for_each_batch(
+      single ? nb::make_tuple(keys) : keys, Destination::of(shared),
+      [&](const Batch& batch) { decide(batch.keys, last = flags.extend(batch.keys.size())); });
   return single ? nb::bool_(last[0] != 0) : std::move(flags).array();
 }
 
 nb::object record(const char* type, const auto&... fields) {
-  return nb::module_::import_("sketchline._records").attr(type)(fields...);
+  return call(nb::module_::import_("sketchline._records"), type, fields...);
 }
 
 nb::object object_of(const Bounds& bounds) {
@@ -99,6 +100,12 @@ void define_times() {
                 },
                 "time"_a.noconvert(),
                 "Moves the clock forward by any amount. Keys arrive at the clock.");
+  define_method([](const Abilities& can) { return can.timed; }, "reset_clock",
+                [](SharedSketch& shared, Time time) {
+                  shared.write(lengthy, [&](AnySketch& sketch) { sketch.reset_clock(time); });
+                },
+                "time"_a.noconvert(),
+                "Sets the clock, even back. Every key that it holds counts as arriving then.");
   define_method([](const Abilities& can) { return can.timed && !can.wraps; }, "allow", allow,
                 "time"_a.noconvert(), "keys"_a.none(), "cost"_a = 1,
                 "Admits a request, or each of a batch, if its cost fits in what its key has left.");
@@ -165,13 +172,19 @@ void define_summaries() {
                 "The exact sum of the weights.");
   define_method([](const Abilities& can) { return can.grouped; }, "groups", groups,
                 "A copy of each group's sketch, by its name.");
+  define_method(
+      [](const Abilities& can) { return can.grouped; }, "set_by",
+      [](SharedSketch& shared, const std::string& columns) {
+        shared.write(brief, [&](AnySketch& sketch) { sketch.get_if<Grouped>()->set_by(columns); });
+      },
+      "columns"_a, "Says that the groups are those of other columns, to merge with those.");
 }
 
 }  // namespace
 
 nb::object estimate_each(const SharedSketch& sketch, nb::handle keys) {
   Answers<std::uint64_t> counts;
-  for_each_batch(keys, sketch.seed(), [&](const Batch& batch) {
+  for_each_batch(keys, Destination::of(sketch), [&](const Batch& batch) {
     const std::span<std::uint64_t> out = counts.extend(batch.keys.size());
     sketch.read(SharedSketch::work_for(out.size()),
                 [&](const AnySketch& any) { any.query(batch.keys, out); });

@@ -8,9 +8,9 @@
 #include <memory>
 #include <vector>
 
-namespace sketchline::python {
+#include "shared_sketch.h"
 
-namespace nb = nanobind;
+namespace sketchline::python {
 
 /// Keys, and what keeps their memory alive. It must be dropped with the GIL held.
 struct Batch {
@@ -18,14 +18,25 @@ struct Batch {
   std::shared_ptr<void> owner;
 };
 
-/// Reads `source` once, in order, for a sketch with this seed.
-void for_each_batch(nb::handle source, std::uint64_t seed,
+/// What the keys are read for.
+struct Destination {
+  std::uint64_t seed = default_seed;
+  /// Among text, NaN is how pandas and NumPy mark a missing value.
+  bool holds_only_text = false;
+
+  static Destination of(const SharedSketch& sketch) {
+    return {sketch.seed(), sketch.holds_only_text()};
+  }
+};
+
+/// Reads `source` once, in order, in batches that are short enough for Ctrl-C to be felt.
+void for_each_batch(nb::handle source, Destination destination,
                     const std::function<void(const Batch&)>& visit);
 
 /// A whole source, for reading beside another one.
 class Column {
  public:
-  explicit Column(nb::handle source, std::uint64_t seed = default_seed);
+  explicit Column(nb::handle source, Destination destination = {});
 
   std::size_t size() const { return size_; }
   /// The rows from `first` up to the end of their batch. `first` must not go back.

@@ -23,7 +23,7 @@ void require_same_size(const char* what, std::size_t size, std::size_t keys) {
 // The columns are read whole first, so that a bad weight or length changes nothing.
 void update_rows(SharedSketch& shared, nb::handle source, nb::handle weight_source,
                  nb::handle group_source) {
-  Column keys(source, shared.seed());
+  Column keys(source, Destination::of(shared));
   std::optional<std::vector<std::uint64_t>> weights;
   std::optional<Column> groups;
   if (!weight_source.is_none()) {
@@ -32,28 +32,56 @@ void update_rows(SharedSketch& shared, nb::handle source, nb::handle weight_sour
   }
   if (!group_source.is_none())
     require_same_size("groups", groups.emplace(group_source).size(), keys.size());
-  shared.write(SharedSketch::work_for(keys.size()), [&](AnySketch& sketch) {
-    for (std::size_t first = 0; first < keys.size();) {
-      const Keys some = keys.from(first).slice(0, groups ? groups->from(first).size() : SIZE_MAX);
-      const Weights own = weights ? Weights(*weights).subspan(first, some.size()) : Weights();
-      if (groups) {
-        const Keys names = groups->from(first).slice(0, some.size());
-        Grouped& all = *sketch.get_if<Grouped>();
-        weights ? all.add(names, some, own) : all.add(names, some);
-      } else {
-        sketch.add(some, own);
-      }
-      first += some.size();
-    }
-  });
+  for (std::size_t first = 0; first < keys.size();) {
+    check_signals();
+    const Keys some = keys.from(first).slice(0, groups ? groups->from(first).size() : SIZE_MAX);
+    const Weights own = weights ? Weights(*weights).subspan(first, some.size()) : Weights();
+    const Keys names = groups ? groups->from(first).slice(0, some.size()) : Keys();
+    shared.require_like_given(some, names);
+    shared.write(SharedSketch::work_for(some.size()), [&](AnySketch& sketch) {
+      if (!groups) return sketch.add(some, own);
+      Grouped& all = *sketch.get_if<Grouped>();
+      weights ? all.add(names, some, own) : all.add(names, some);
+    });
+    first += some.size();
+  }
+}
+
+std::vector<Time> times_of(nb::handle source) {
+  const Column column(source);
+  try {
+    return column.weights();
+  } catch (const Error&) {
+    throw Error(ErrorCode::invalid_argument, "every time must be a whole number from 0");
+  }
+}
+
+void update_at(SharedSketch& shared, nb::handle source, nb::handle time_source) {
+  Column keys(source, Destination::of(shared));
+  const std::vector<Time> times = times_of(time_source);
+  require_same_size("times", times.size(), keys.size());
+  for (std::size_t first = 0; first < keys.size();) {
+    check_signals();
+    const Keys some = keys.from(first);
+    shared.require_like_given(some);
+    shared.write(lengthy, [&](AnySketch& sketch) {
+      sketch.get_if<SlidingWindow>()->add(std::span(times).subspan(first, some.size()), some);
+    });
+    first += some.size();
+  }
+  shared.count_added(keys.size());
 }
 
 void update(SharedSketch& shared, nb::handle keys, nb::handle weights) {
   if (!weights.is_none()) return update_rows(shared, keys, weights, nb::none());
-  for_each_batch(keys, shared.seed(), [&](const Batch& batch) {
+  std::size_t rows = 0;
+  for_each_batch(keys, Destination::of(shared), [&](const Batch& batch) {
+    rows += batch.keys.size();
+    shared.require_like_given(batch.keys);
     shared.write(SharedSketch::work_for(batch.keys.size()),
                  [&](AnySketch& sketch) { sketch.add(batch.keys); });
   });
+  shared.count_added(rows);
 }
 
 nb::object copy(const SharedSketch& shared) {
@@ -81,14 +109,14 @@ nb::object from_bytes(nb::handle data) {
   const nb::bytes bytes = frozen(data);
   const auto view = span_of(bytes);
   return object_of([view] {
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     return AnySketch::from_bytes(view);
   }());
 }
 
 nb::object load(const std::filesystem::path& path) {
   return object_of([&path] {
-    const nb::gil_scoped_release release;
+    const WithoutGil release;
     return AnySketch::load(path);
   }());
 }
@@ -122,6 +150,10 @@ void define_adds() {
                 "weights"_a = nb::none(),
                 "Adds a NumPy array, Arrow data such as a column of pandas or Polars, or any "
                 "iterable. Nulls are skipped.");
+  define_method([](const Abilities& can) { return can.timed && can.wraps; }, "update", update_at,
+                "keys"_a, nb::kw_only(), "times"_a,
+                "Adds each key at the time in its row, which moves the clock as far as `max_jump` "
+                "allows.");
   define_method([](const Abilities& can) { return can.grouped; }, "update",
                 [](SharedSketch& shared, nb::handle keys, nb::handle weights, nb::handle groups) {
                   update_rows(shared, keys, weights, groups);
@@ -199,6 +231,7 @@ void define_exchange(nb::module_& module) {
 
 void define_module(nb::module_& module) {
   nb::set_leak_warnings(false);
+  watch_forks();
   nb::register_exception_translator(translate);
   module.attr("Error") = error_type();
   module.attr("__version__") = version();

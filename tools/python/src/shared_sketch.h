@@ -1,36 +1,33 @@
 // A sketch that Python's threads may share.
 #pragma once
 
-#include <nanobind/nanobind.h>
 #include <sketchline/sketchline.h>
 
-#include <mutex>
-#include <shared_mutex>
+#include <cstdint>
 #include <utility>
 
-namespace sketchline::python {
+#include "gil.h"
+#include "turns.h"
 
-namespace nb = nanobind;
+namespace sketchline::python {
 
 /// Long work runs without the GIL, under a lock. Short work keeps the GIL, which is all the lock it
 /// needs unless long work is under way. The work must not touch Python's objects.
 class SharedSketch {
  public:
   enum class Work : std::uint8_t { brief, lengthy };
-
   static Work work_for(std::size_t rows) { return rows < 2048 ? Work::brief : Work::lengthy; }
 
-  explicit SharedSketch(AnySketch sketch)
-      : abilities_(sketch.abilities()), seed_(sketch->seed()), sketch_(std::move(sketch)) {}
+  explicit SharedSketch(AnySketch sketch);
 
   const Abilities& abilities() const { return abilities_; }
   std::uint64_t seed() const { return seed_; }
 
   template <class Use>
   [[gnu::always_inline]] auto read(Work work, Use use) const {
-    if (work == Work::brief && users_without_gil_ == 0) [[likely]]
+    if (work == Work::brief && queue_.users == 0) [[likely]]
       return use(sketch_);
-    return without_gil<std::shared_lock>([&] { return use(sketch_); });
+    return without_gil(nullptr, &queue_, [&] { return use(sketch_); });
   }
   template <class Use>
   auto read(Use use) const {
@@ -39,46 +36,71 @@ class SharedSketch {
 
   template <class Use>
   [[gnu::always_inline]] auto write(Work work, Use use) {
-    if (work == Work::brief && users_without_gil_ == 0) [[likely]]
+    if (work == Work::brief && queue_.users == 0) [[likely]]
       return use(sketch_);
-    return without_gil<std::unique_lock>([&] { return use(sketch_); });
+    return without_gil(&queue_, nullptr, [&] { return use(sketch_); });
   }
 
-  void merge(const SharedSketch& other) {
-    if (&other == this)
-      return write(Work::lengthy, [](AnySketch& own) { own.merge(AnySketch(own)); });
-    const User own_user(*this);
-    const User other_user(other);
-    const nb::gil_scoped_release release;
-    std::shared_lock other_lock(other.mutex_, std::defer_lock);
-    const std::scoped_lock both(mutex_, other_lock);
-    sketch_.merge(other.sketch_);
+  bool holds_only_text() const {
+    return read(Work::brief, [](const AnySketch& sketch) { return sketch->key_kinds(); }) ==
+           KeyKinds{.strings = true};
   }
+
+  /// Before keys are added, or groups named. Another program may have read the same column as text,
+  /// and each key would count twice. So what came with keys of one kind refuses the other alone.
+  [[gnu::always_inline]] void require_like_given(KeyKinds keys, KeyKinds groups = {}) {
+    if (given_.clashes(keys, groups)) [[unlikely]]
+      refuse_unless_changed(keys, groups);
+  }
+  void require_like_given(const Keys& keys, const Keys& groups = {}) {
+    if (given_.keys.any()) require_like_given(keys.kinds(), groups.kinds());
+  }
+
+  /// After keys were added: throws if a filter now has clearly more than its capacity.
+  [[gnu::always_inline]] void count_added(std::size_t keys) {
+    unchecked_keys_ -= static_cast<std::int64_t>(keys);
+    if (unchecked_keys_ < 0) [[unlikely]]
+      check_capacity();
+  }
+
+  void merge(const SharedSketch& other);
 
  private:
-  /// Counts a thread that works without the GIL. It holds the GIL at both ends.
-  struct User {
-    explicit User(const SharedSketch& shared) : count(++shared.users_without_gil_) {}
-    User(const User&) = delete;
-    User& operator=(const User&) = delete;
-    ~User() { --count; }
+  struct Given {
+    KeyKinds keys;
+    KeyKinds groups;
 
-    std::size_t& count;
+    static Given of(const AnySketch& sketch);
+    static bool clash(KeyKinds held, KeyKinds added) {
+      return held.any() && added.any() && !held.overlaps(added);
+    }
+    bool clashes(KeyKinds new_keys, KeyKinds new_groups) const {
+      return clash(keys, new_keys) || clash(groups, new_groups);
+    }
   };
 
-  template <template <class> class Lock, class Job>
-  [[gnu::noinline]] std::invoke_result_t<Job> without_gil(Job job) const {
-    const User user(*this);
-    const nb::gil_scoped_release release;
-    const Lock<std::shared_mutex> lock(mutex_);
+  template <class Job>
+  [[gnu::noinline]] std::invoke_result_t<Job> without_gil(Queue* written, Queue* read,
+                                                          Job job) const {
+    const User user(queue_);
+    const WithoutGil release;
+    const Turn turn(written, read);
     return job();
   }
 
+  void refuse_unless_changed(KeyKinds keys, KeyKinds groups);
+  void check_capacity();
+
   Abilities abilities_;
   std::uint64_t seed_;
+  /// That of a filter whose rate climbs past it, or else 0.
+  std::uint64_t capacity_;
+  /// How many more keys may be added before the whole filter is read again.
+  std::int64_t unchecked_keys_;
+  /// What it held when it was opened, copied or last merged.
+  Given given_;
   AnySketch sketch_;
-  mutable std::size_t users_without_gil_ = 0;
-  mutable std::shared_mutex mutex_;
+  mutable Queue queue_;
 };
 
 using enum SharedSketch::Work;

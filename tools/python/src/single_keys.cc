@@ -26,9 +26,14 @@ Result with_sketch(PyObject* self, Result failed, Use use) noexcept {
   return failed;
 }
 
+bool is_missing(const SharedSketch& shared, const Key& key) {
+  return is_nan(key) && shared.holds_only_text();
+}
+
 std::uint64_t answer(const SharedSketch& shared, nb::handle object) {
   if (object.is_none()) return 0;
   const Key key = key_of(object);
+  if (is_missing(shared, key)) return 0;
   return shared.read(brief, [&](const AnySketch& sketch) { return sketch.query(key); });
 }
 
@@ -42,7 +47,10 @@ std::uint64_t answer(const SharedSketch& shared, nb::handle object) {
     if (arguments[0] == Py_None) Py_RETURN_NONE;
     const Key key = key_of(arguments[0]);
     const std::uint64_t weight = count + named == 2 ? weight_of(arguments[1]) : 1;
+    if (is_missing(shared, key)) Py_RETURN_NONE;
+    shared.require_like_given(key.kind());
     shared.write(brief, [&](AnySketch& sketch) { sketch.add(key, weight); });
+    shared.count_added(1);
     Py_RETURN_NONE;
   });
 }

@@ -31,6 +31,11 @@ inline bool read_integer(nb::handle object, std::int64_t& value) {
   return rare_key_of(object);
 }
 
+inline bool is_nan(const KeyRef& key) {
+  return key.is_number() &&
+         key.number() == kernels::Number{kernels::canonical_nan, kernels::Number::Domain::real};
+}
+
 /// Whether it stands for one key, rather than a batch.
 bool is_single(nb::handle object);
 

@@ -1,0 +1,64 @@
+#include "shared_sketch.h"
+
+#include <algorithm>
+#include <string>
+
+namespace sketchline::python {
+
+SharedSketch::SharedSketch(AnySketch sketch)
+    : abilities_(sketch.abilities()),
+      seed_(sketch->seed()),
+      capacity_(abilities_.stores_repeats ? 0 : sketch.capacity().value_or(0)),
+      unchecked_keys_(capacity_ == 0    ? INT64_MAX
+                      : sketch->empty() ? static_cast<std::int64_t>(capacity_)
+                                        : 0),
+      given_(Given::of(sketch)),
+      sketch_(std::move(sketch)) {}
+
+SharedSketch::Given SharedSketch::Given::of(const AnySketch& sketch) {
+  const auto* const grouped = sketch.get_if<Grouped>();
+  return {sketch->key_kinds(), grouped != nullptr ? grouped->name_kinds() : KeyKinds{}};
+}
+
+void SharedSketch::refuse_unless_changed(KeyKinds keys, KeyKinds groups) {
+  // Since then it may have been cleared, or been given a batch of both kinds.
+  const Given now = read(brief, Given::of);
+  if (now.keys != given_.keys) given_.keys = {};
+  if (now.groups != given_.groups) given_.groups = {};
+  if (!given_.clashes(keys, groups)) return;
+  const bool is_keys = Given::clash(given_.keys, keys);
+  throw Error(ErrorCode::incompatible,
+              std::string(is_keys ? "its keys are " : "its groups are named by ") +
+                  to_string(is_keys ? given_.keys : given_.groups) + ", and these are " +
+                  to_string(is_keys ? keys : groups) +
+                  ", so 42 and \"42\" would both count; convert them first");
+}
+
+void SharedSketch::merge(const SharedSketch& other) {
+  if (&other == this) {
+    write(lengthy, [](AnySketch& own) { own.merge(AnySketch(own)); });
+  } else {
+    const User other_user(other.queue_);
+    without_gil(&queue_, &other.queue_, [&] { sketch_.merge(other.sketch_); });
+  }
+  given_ = read(brief, Given::of);
+  if (capacity_ != 0) check_capacity();
+}
+
+void SharedSketch::check_capacity() {
+  unchecked_keys_ = 0;
+  const Health health =
+      read(work_for(capacity_ / 16), [](const AnySketch& sketch) { return sketch.health(); });
+  if (health.over_capacity == true) {
+    throw Error(ErrorCode::full,
+                "the filter got more different keys than its capacity of " +
+                    std::to_string(capacity_) +
+                    ", so its rate no longer holds; give it a higher one, or use ScalableBloom");
+  }
+  // A full filter may get repeats for ever, and must not be read for each few.
+  const auto capacity = static_cast<double>(capacity_);
+  unchecked_keys_ =
+      static_cast<std::int64_t>(std::max(capacity - health.keys.value_or(0), capacity / 4));
+}
+
+}  // namespace sketchline::python
