@@ -10,9 +10,9 @@ PARALLEL = """SET parallel_setup_cost = 0; SET parallel_tuple_cost = 0;
     SET min_parallel_table_scan_size = 0; SET max_parallel_workers_per_gather = 3;"""
 
 
-@pytest.fixture(scope="module")
-def sql():
-    with servers.postgres() as server:
+@pytest.fixture(scope="module", params=["system", "newest"])
+def sql(request):
+    with servers.postgres(newest=request.param == "newest") as server:
         server("""CREATE TABLE events AS SELECT n AS id, nullif(n % 50021, 7) AS visitor,
             n % 4 AS part,
             'page' || 100 / (1 + n % 100) AS page, n % 997 / 7.0::float8 AS wait
@@ -28,6 +28,10 @@ def test_every_type_of_one_key_gives_one_sketch(sql):
         ["'é'", "'é'::varchar", "'é'::char(4)", "'é'::label", r"'\xc3a9'::bytea"],
         [f"upper({uuid})::uuid", uuid],
         ["0.5", "0.5::real"],
+        ["0.1", "0.1::float8", "0.10000000000000000000"],
+        ["'10.0.0.1'", "'10.0.0.1/32'::inet", "'10.0.0.1'::cidr"],
+        ["'2001:db8::1'", "'2001:DB8:0::1'::inet"],
+        ["'10.0.0.0/8'::inet", "'10/8'::cidr"],
         ["'NaN'::numeric", "'NaN'::real"],
         ["9007199254740993::int8", "9007199254740993.0"],
         ["9007199254740992::int8"],
@@ -41,13 +45,96 @@ def test_every_type_of_one_key_gives_one_sketch(sql):
 
 
 @pytest.mark.parametrize(
-    ("literal", "of_type"), [(r"\xdead", "bytea"), ("A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11", "uuid")]
+    ("literal", "of_type"),
+    [
+        ("ab   ", "char(5)"),
+        (r"\xdeadbeef", "bytea"),
+        (r"a\000", "bytea"),
+        ("A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11", "uuid"),
+        ("a0eebc999c0b4ef8bb6d6bb9bd380a11", "uuid"),
+        ("{a0eebc99-9c0b-4ef8-bb6d-6bb9bd380a11}", "uuid"),
+        ("10.0.0.1/32", "inet"),
+        ("2001:DB8::1", "inet"),
+    ],
 )
-def test_a_bare_literal_finds_the_key_that_it_equals(sql, literal, of_type):
-    keys = f"sketch_agg('bloom', '{literal}'::{of_type}, 'capacity=9')"
+def test_a_literal_that_could_be_two_keys_needs_a_type(sql, literal, of_type):
+    keys = f"sketch_agg('bloom', '{literal}'::{of_type}, 'capacity=9, fpr=1e-9')"
+    both = f"sketch_contains({keys}, '{literal}'::{of_type}), sketch_contains({keys}, 'x')"
+    assert sql(f"SELECT {both}") == "t|f"
+    for script in (
+        f"SELECT sketch_contains({keys}, '{literal}')",
+        f"SELECT sketch_add({keys}, '{literal}')",
+        f"SELECT sketch_agg('hll', '{literal}')",
+        f"SELECT sketch_estimate(sketch_new('top-k'), '{literal}')",
+        f"PREPARE ask AS SELECT sketch_contains({keys}, $1); EXECUTE ask('{literal}')",
+    ):
+        with pytest.raises(SqlError, match="is one key as text and another as"):
+            sql(script)
+
+
+@pytest.mark.parametrize("plan", ["force_custom_plan", "force_generic_plan"])
+def test_an_answer_does_not_depend_on_the_plan(sql, plan):
+    upper = "'A0EEBC99-9C0B-4EF8-BB6D-6BB9BD380A11'"
+    counts = sql(f"""SET plan_cache_mode = {plan};
+        CREATE TEMP TABLE ids AS SELECT CASE WHEN n = 0 THEN {upper} ELSE lower({upper}) END AS id
+            FROM generate_series(0, 500) n;
+        CREATE TEMP TABLE counts AS SELECT sketch_agg('count-min', id) AS seen FROM ids;
+        SELECT sketch_estimate(seen, id) FROM counts, ids WHERE id = {upper};
+        PREPARE typed(text) AS SELECT sketch_estimate(seen, $1) FROM counts; EXECUTE typed({upper});
+        PREPARE bare AS SELECT sketch_estimate(seen, $1) FROM counts;
+        EXECUTE bare({upper.lower()})""")
+    assert counts.split() == ["1", "1", "500"]
+
+
+def test_text_that_a_collation_calls_equal_is_refused(sql):
+    sql("""CREATE COLLATION any_case (provider = icu, locale = 'und-u-ks-level2',
+        deterministic = false)""")
+    with pytest.raises(SqlError, match="nondeterministic collation"):
+        sql("SELECT sketch_agg('hll', page COLLATE any_case) FROM events")
+
+
+def test_quantiles_take_any_numeric(sql):
+    assert sql("SELECT sketch_quantile(sketch_agg('ddsketch', 1e30 + 1 / 3.0), 0.5)") == "1e+30"
+
+
+def test_a_groups_sample_does_not_depend_on_other_groups(sql):
+    sample = f"""{SERIAL} SELECT sketch_agg('reservoir', id, 'capacity=5') FROM events
+        WHERE part >= %d GROUP BY part ORDER BY part DESC LIMIT 1"""
+    assert sql(sample % 0) == sql(sample % 3)
+
+
+def test_days_that_are_alike_merge_into_a_fair_sample(sql):
+    different = sql("""SELECT count(DISTINCT key) FROM sketch_sample((
+        SELECT sketch_merge_agg(drawn) FROM (SELECT sketch_agg('reservoir', id ORDER BY id) AS drawn
+            FROM generate_series(1, 100) day, generate_series(1, 10000) id
+            GROUP BY day) days)) key""")
+    assert int(different) > 900
+
+
+def test_bad_input_can_be_tested_for(sql):
+    if int(sql("SHOW server_version_num")) < 160000:
+        pytest.skip("pg_input_is_valid came with PostgreSQL 16")
     assert (
-        sql(f"SELECT sketch_contains({keys}, '{literal}'), sketch_contains({keys}, 'x')") == "t|f"
+        sql(r"""SELECT pg_input_is_valid('\q', 'sketch'), pg_input_is_valid('\x00', 'sketch'),
+            pg_input_is_valid(sketch_new('hll')::text, 'sketch'),
+            pg_input_is_valid('a ', 'sketch_literal')""")
+        == "f|f|t|f"
     )
+
+
+def test_the_released_version_updates_with_its_sketches(sql):
+    stored = (servers.ROOT / "tests/released/0.1.0/hll_sparse.sketch").read_bytes().hex()
+    sql("CREATE DATABASE older")
+    counts = sql(
+        rf"""CREATE EXTENSION sketchline VERSION '0.1';
+        CREATE TABLE days AS SELECT '\x{stored}'::sketch AS users;
+        CREATE VIEW more AS SELECT sketch_estimate(sketch_add(users, 'new')) FROM days;
+        SELECT sketch_estimate(users) FROM days; ALTER EXTENSION sketchline UPDATE; TABLE more;
+        SELECT sketch_estimate(users || (SELECT sketch_agg('hll', 'new', 'seed=7'))) FROM days""",
+        "older",
+    )
+    before, *after = map(int, counts.split())
+    assert after == [before + 1] * 2
 
 
 def test_text_is_the_same_in_another_encoding(sql):
@@ -148,6 +235,19 @@ def test_a_large_filter_is_loaded_once_and_never_stale(sql):
     assert sql(changing) == "t"
 
 
+def test_a_loop_over_many_filters_loads_each_at_most_twice(sql):
+    sql("""CREATE TABLE many (keys sketch); ALTER TABLE many ALTER keys SET STORAGE EXTERNAL;
+        INSERT INTO many SELECT sketch_add(sketch_new('bloom', 'capacity=2000'), n)
+            FROM generate_series(1, 4200) n""")
+
+    def pages_read(rounds):
+        plan = sql(f"""{SERIAL} EXPLAIN (ANALYZE, BUFFERS) SELECT sum((SELECT count(*) FROM many
+            WHERE sketch_contains(keys, n))) FROM generate_series(1, {rounds}) n""")
+        return sum(map(int, re.findall(r"\d+", re.search(r"Buffers: .*", plan)[0])))
+
+    assert pages_read(10) < 1.1 * pages_read(2)
+
+
 def test_memory_is_the_servers_and_is_given_back(sql):
     used = "(SELECT sum(total_bytes) FROM pg_backend_memory_contexts WHERE n > 0)"
     during, after = sql(f"""SELECT {used} FROM (SELECT max(n) AS n,
@@ -170,6 +270,10 @@ def test_memory_is_the_servers_and_is_given_back(sql):
         ("sketch_agg('hl', 1)", "the kinds are"),
         ("sketch_agg('hll', now())", "timestamp with time zone cannot be a key"),
         ("sketch_agg('hll', 1e30)", "beyond 64 bits"),
+        ("sketch_agg('hll', 12345678901234567.1)", "beyond 64 bits"),
+        ("sketch_add(sketch_agg('bloom', 1, 'capacity=9'), '2')", "this key has no type"),
+        ("sketch_new('window', 'of=bloom,length=10,capacity=1e10')", "cannot allocate"),
+        ("sketch_new('window', 'of=bloom,length=999,panes=999,capacity=1e8')", "cannot allocate"),
         ("sketch_agg('hll', 1, 'precision')", "cannot read the options"),
         ("sketch_agg('hll', 1, 'seed=-1')", "cannot read the options"),
         ("sketch_agg('hll', id, 'precision=' || 8 + part) FROM events", "same in every row"),

@@ -40,18 +40,21 @@ void* allocate_or_null(MemoryContext context, size_t size) {
 }
 
 /* A context aligns only to 8 bytes, so the byte before the data says how far it was moved. A value
- * cannot pass 1 GB, so a table that is far larger is refused before it is filled. */
-static void* allocate(void* context, size_t size, size_t alignment) {
-  unsigned char* const start =
-      size <= 2 * MaxAllocSize ? allocate_or_null(context, size + alignment) : NULL;
+ * cannot pass 1 GB, so a sketch that is far larger is refused before it is filled. */
+static void* allocate(void* owner, size_t size, size_t alignment) {
+  Handle* const handle = owner;
+  if (size > 2 * MaxAllocSize - handle->allocated_bytes) return NULL;
+  unsigned char* const start = allocate_or_null(handle->context, size + alignment);
   if (start == NULL) return NULL;
+  handle->allocated_bytes += size;
   const size_t shift = alignment - (uintptr_t)start % alignment;
   start[shift - 1] = (unsigned char)shift;
   return start + shift;
 }
 
-static void deallocate(void* context, void* data, size_t size, size_t alignment) {
-  (void)context, (void)size, (void)alignment;
+static void deallocate(void* owner, void* data, size_t size, size_t alignment) {
+  (void)alignment;
+  ((Handle*)owner)->allocated_bytes -= size;
   unsigned char* const bytes = data;
   pfree(bytes - bytes[-1]);
 }
@@ -63,7 +66,7 @@ static Handle* empty_handle(MemoryContext context, sketchline_options* options) 
   handle->context = context;
   handle->on_reset = (MemoryContextCallback){.func = free_sketch, .arg = handle};
   MemoryContextRegisterResetCallback(context, &handle->on_reset);
-  *options = (sketchline_options){.allocator = {allocate, deallocate, context}};
+  *options = (sketchline_options){.allocator = {allocate, deallocate, handle}};
   return handle;
 }
 
@@ -107,14 +110,20 @@ Handle* handle_create(MemoryContext context, const text* kind, const text* optio
   return handle;
 }
 
-Handle* handle_load(MemoryContext context, Datum value) {
+Handle* handle_try_load(MemoryContext context, Datum value, struct Node* errors) {
   sketchline_options runtime;
   Handle* const handle = empty_handle(context, &runtime);
   bytea* const bytes = DatumGetByteaPP(value);
-  check(sketchline_from_bytes(VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes), &runtime,
-                              &handle->sketch, &failure));
+  const sketchline_status status = sketchline_from_bytes(
+      VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes), &runtime, &handle->sketch, &failure);
   if (PointerGetDatum(bytes) != value) pfree(bytes);
-  return handle;
+  if (status == SKETCHLINE_OK) return handle;
+  errsave(errors, errcode(state_of(status)), errmsg("%s", failure.message));
+  return NULL;
+}
+
+Handle* handle_load(MemoryContext context, Datum value) {
+  return handle_try_load(context, value, NULL);
 }
 
 Handle* handle_copy(MemoryContext context, const Handle* source) {

@@ -5,7 +5,8 @@
 
 enum { UUID_TEXT_SIZE = 36 };
 
-/* The type of an argument, without any domain. Raises an error if it cannot be a key. */
+/* The type of an argument, without any domain. A literal or a parameter that has none is
+ * UNKNOWNOID. Raises an error if it cannot be a key. */
 Oid key_type(FunctionCallInfo fcinfo, int argument);
 
 void add_key(const Handle* handle, Oid type, Datum key, uint64 weight);

@@ -2,14 +2,12 @@
 #include "keys.h"
 
 #include <access/detoast.h>
-#include <catalog/pg_type.h>
 #include <common/hashfn.h>
-#include <utils/builtins.h>
-#include <utils/formatting.h>
 #include <utils/hsearch.h>
 #include <utils/memutils.h>
 
-enum { MOST_SKETCHES = 4096, MOST_BYTES = 256 << 20 };
+/* An entry and its handle take about this much beside the state. */
+enum { MOST_BYTES = 256 << 20, ENTRY_BYTES = 64, HANDLE_BYTES = 1024 };
 
 /* Tells values apart without reading them. An address would not do, since memory is reused. */
 typedef struct Identity {
@@ -20,17 +18,21 @@ typedef struct Identity {
 
 typedef struct Entry {
   Identity identity;
+  /* NULL while the value has been met only once. */
   const Handle* handle;
-  bool is_filter;
 } Entry;
 
 typedef struct Cache {
   Oid key_type;
-  bool key_is_literal;
-  MemoryContext context;
+  MemoryContext kept;
   HTAB* entries;
-  size_t bytes;
+  size_t kept_bytes;
+  /* Of the sketches that found no room. */
+  size_t missed_bytes;
+  /* Holds the last sketch, unless that is kept. */
+  MemoryContext passing;
   Entry last;
+  bool last_is_filter;
 } Cache;
 
 static Identity identity_of(struct varlena* value) {
@@ -55,12 +57,11 @@ static Identity identity_of(struct varlena* value) {
 }
 
 static void empty(Cache* cache) {
-  cache->last = (Entry){0};
   cache->entries = NULL;
-  cache->bytes = 0;
-  MemoryContextReset(cache->context);
+  cache->kept_bytes = cache->missed_bytes = 0;
+  MemoryContextReset(cache->kept);
   const HASHCTL table = {
-      .keysize = sizeof(Identity), .entrysize = sizeof(Entry), .hcxt = cache->context};
+      .keysize = sizeof(Identity), .entrysize = sizeof(Entry), .hcxt = cache->kept};
   cache->entries =
       hash_create("sketchline probes", 16, &table, HASH_ELEM | HASH_BLOBS | HASH_CONTEXT);
 }
@@ -70,58 +71,55 @@ static Cache* cache_of(FunctionCallInfo fcinfo) {
   if (likely(site->fn_extra != NULL)) return site->fn_extra;
   Cache* const cache = MemoryContextAllocZero(site->fn_mcxt, sizeof(Cache));
   cache->key_type = key_type(fcinfo, 1);
-  cache->key_is_literal = cache->key_type == TEXTOID && get_fn_expr_arg_stable(site, 1);
-  cache->context =
-      AllocSetContextCreate(site->fn_mcxt, "sketchline probes", ALLOCSET_DEFAULT_SIZES);
+  cache->kept = AllocSetContextCreate(site->fn_mcxt, "sketchline probes", ALLOCSET_DEFAULT_SIZES);
+  cache->passing = AllocSetContextCreate(site->fn_mcxt, "sketchline probe", ALLOCSET_DEFAULT_SIZES);
   site->fn_extra = cache;
   return cache;
 }
 
-static const Handle* loaded(Cache* cache, Datum value) {
-  const Identity identity = identity_of((struct varlena*)DatumGetPointer(value));
-  if (likely(memcmp(&identity, &cache->last.identity, sizeof identity) == 0))
-    return cache->last.handle;
-  Entry* entry =
-      cache->entries != NULL ? hash_search(cache->entries, &identity, HASH_FIND, NULL) : NULL;
-  if (entry == NULL) {
-    if (cache->entries == NULL || cache->bytes > MOST_BYTES ||
-        hash_get_num_entries(cache->entries) == MOST_SKETCHES)
-      empty(cache);
-    const Handle* const handle = handle_load(cache->context, value);
-    cache->bytes += sketchline_size_bytes(handle->sketch);
-    entry = hash_search(cache->entries, &identity, HASH_ENTER, NULL);
-    entry->handle = handle;
-    entry->is_filter =
-        sketchline_contains(handle->sketch, &(sketchline_keys){.layout = SKETCHLINE_I64}, NULL,
-                            NULL) == SKETCHLINE_OK;
+/* A sketch is kept from the second time that it comes, so a scan that meets each once holds few. A
+ * full cache stays as it is, since a loop over slightly too many would otherwise miss every time.
+ * It starts again only once the misses have cost far more than that will. */
+static const Handle* find_or_load(Cache* cache, Identity identity, Datum value) {
+  if (cache->entries == NULL || cache->missed_bytes > (size_t)16 * MOST_BYTES) empty(cache);
+  const bool has_room = cache->kept_bytes < MOST_BYTES;
+  bool is_known = false;
+  Entry* const entry =
+      hash_search(cache->entries, &identity, has_room ? HASH_ENTER : HASH_FIND, &is_known);
+  if (has_room && !is_known) {
+    entry->handle = NULL;
+    cache->kept_bytes += ENTRY_BYTES;
   }
-  cache->last = *entry;
-  return entry->handle;
-}
+  if (is_known && entry->handle != NULL) return entry->handle;
 
-/* A bare literal arrives as text, though it may be meant as bytea or as a uuid in capitals. */
-static uint64 probe_other_reading(const Handle* handle, Datum literal) {
-  static const char* const digits = "0123456789abcdefABCDEF";
-  const char* const words = TextDatumGetCString(literal);
-  const size_t size = strlen(words);
-  if (strncmp(words, "\\x", 2) == 0 && size % 2 == 0 && strspn(words + 2, digits) == size - 2)
-    return query_key(handle, BYTEAOID, DirectFunctionCall1(byteain, CStringGetDatum(words)));
-  if (size != UUID_TEXT_SIZE || strspn(words, digits) != 8 || words[8] != '-') return 0;
-  return query_key(handle, TEXTOID, CStringGetTextDatum(asc_tolower(words, size)));
+  const bool keeps = has_room && is_known;
+  MemoryContextReset(cache->passing);
+  const Handle* const handle = handle_load(keeps ? cache->kept : cache->passing, value);
+  const size_t bytes = sketchline_size_bytes(handle->sketch) + HANDLE_BYTES;
+  if (keeps) {
+    entry->handle = handle;
+    cache->kept_bytes += bytes;
+  }
+  if (!has_room) cache->missed_bytes += bytes;
+  return handle;
 }
 
 static uint64 probe(FunctionCallInfo fcinfo) {
   Cache* const cache = cache_of(fcinfo);
-  const Handle* const handle = loaded(cache, PG_GETARG_DATUM(0));
-  const uint64 answer = query_key(handle, cache->key_type, PG_GETARG_DATUM(1));
-  const uint64 other = cache->key_is_literal ? probe_other_reading(handle, PG_GETARG_DATUM(1)) : 0;
-  return Max(answer, other);
+  const Identity identity = identity_of((struct varlena*)PG_GETARG_POINTER(0));
+  if (unlikely(memcmp(&identity, &cache->last.identity, sizeof identity) != 0)) {
+    /* Loading may fail, after the last sketch has been freed. */
+    cache->last = (Entry){0};
+    cache->last = (Entry){identity, find_or_load(cache, identity, PG_GETARG_DATUM(0))};
+    cache->last_is_filter = sketchline_get_traits(cache->last.handle->sketch).is_filter;
+  }
+  return query_key(cache->last.handle, cache->key_type, PG_GETARG_DATUM(1));
 }
 
 PG_FUNCTION_INFO_V1(sketch_contains);
 Datum sketch_contains(PG_FUNCTION_ARGS) {
   const uint64 answer = probe(fcinfo);
-  if (unlikely(!cache_of(fcinfo)->last.is_filter)) {
+  if (unlikely(!cache_of(fcinfo)->last_is_filter)) {
     ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED), errmsg("this sketch is not a filter"),
             errhint("Use sketch_estimate."));
   }
@@ -131,7 +129,7 @@ Datum sketch_contains(PG_FUNCTION_ARGS) {
 PG_FUNCTION_INFO_V1(sketch_estimate_key);
 Datum sketch_estimate_key(PG_FUNCTION_ARGS) {
   const uint64 count = probe(fcinfo);
-  if (cache_of(fcinfo)->last.is_filter) {
+  if (cache_of(fcinfo)->last_is_filter) {
     ereport(ERROR, errcode(ERRCODE_FEATURE_NOT_SUPPORTED), errmsg("a filter keeps no counts"),
             errhint("Use sketch_contains."));
   }

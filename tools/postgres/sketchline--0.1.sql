@@ -19,7 +19,7 @@ CREATE FUNCTION sketch_from_bytes(bytea) RETURNS sketch
 CREATE CAST (bytea AS sketch) WITH FUNCTION sketch_from_bytes(bytea) AS ASSIGNMENT;
 CREATE CAST (sketch AS bytea) WITHOUT FUNCTION AS ASSIGNMENT;
 
--- Building and merging. A key is anycompatible, so that a bare literal is text.
+-- Building and merging.
 
 CREATE FUNCTION sketch_new(kind text, options text DEFAULT '') RETURNS sketch
   AS 'MODULE_PATHNAME' LANGUAGE C IMMUTABLE STRICT PARALLEL SAFE COST 100;

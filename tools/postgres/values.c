@@ -1,6 +1,7 @@
 /* The type `sketch`, and the functions that give one. It is written as bytea is. */
 #include "keys.h"
 
+#include <catalog/pg_type.h>
 #include <utils/builtins.h>
 
 /* No damaged value gets into a table. */
@@ -10,7 +11,12 @@ static Datum checked(Datum bytes) {
 }
 
 PG_FUNCTION_INFO_V1(sketch_in);
-Datum sketch_in(PG_FUNCTION_ARGS) { return checked(byteain(fcinfo)); }
+Datum sketch_in(PG_FUNCTION_ARGS) {
+  const Datum bytes = byteain(fcinfo);
+  if (!SOFT_ERROR_OCCURRED(fcinfo->context))
+    handle_try_load(CurrentMemoryContext, bytes, fcinfo->context);
+  return bytes;
+}
 
 PG_FUNCTION_INFO_V1(sketch_receive);
 Datum sketch_receive(PG_FUNCTION_ARGS) { return checked(bytearecv(fcinfo)); }
@@ -43,6 +49,13 @@ Datum sketch_add(PG_FUNCTION_ARGS) {
   }
   if (PG_ARGISNULL(1) || PG_ARGISNULL(2)) return PG_GETARG_DATUM(0);
   const Handle* const handle = handle_load(CurrentMemoryContext, PG_GETARG_DATUM(0));
-  add_key(handle, key_type(fcinfo, 1), PG_GETARG_DATUM(1), weight_of(PG_GETARG_INT64(2)));
+  const Oid type = key_type(fcinfo, 1);
+  const sketchline_traits traits = sketchline_get_traits(handle->sketch);
+  if (type == UNKNOWNOID && traits.holds_numbers && !traits.holds_bytes) {
+    ereport(ERROR, errcode(ERRCODE_DATATYPE_MISMATCH),
+            errmsg("the sketch holds only numbers, and this key has no type"),
+            errhint("Cast it to a number, or to text."));
+  }
+  add_key(handle, type, PG_GETARG_DATUM(1), weight_of(PG_GETARG_INT64(2)));
   return handle_result(handle);
 }

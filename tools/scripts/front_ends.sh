@@ -33,6 +33,17 @@ postgres_version() { pg_config --version | grep -oE '[0-9]+' | head -n 1; }
 
 stage_postgres() {
   ensure_packages "${core_packages[@]}" postgresql postgresql-server-dev-all
-  build_preset postgres sketchline_postgres "-DSKETCHLINE_WERROR=${SKETCHLINE_WERROR:-OFF}"
+  build_preset postgres sketchline_postgres -UPG_CONFIG "-DSKETCHLINE_WERROR=${SKETCHLINE_WERROR:-OFF}"
   DESTDIR=$PWD/build/postgres/staged cmake --install build/postgres --component postgres >/dev/null
+}
+
+# The same for the newest server in conda-forge, in the same build, which compiles little anew. Sets
+# SKETCHLINE_NEWEST_POSTGRES to that server's folder.
+stage_newest_postgres() {
+  ensure_packages "${core_packages[@]}"
+  SKETCHLINE_NEWEST_POSTGRES=$(ensure_conda newest-postgres postgresql)
+  export SKETCHLINE_NEWEST_POSTGRES
+  build_preset postgres sketchline_postgres "-DSKETCHLINE_WERROR=${SKETCHLINE_WERROR:-OFF}" \
+    "-DPG_CONFIG=$SKETCHLINE_NEWEST_POSTGRES/bin/pg_config"
+  cmake --install build/postgres --component postgres >/dev/null
 }
