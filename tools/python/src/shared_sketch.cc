@@ -16,6 +16,8 @@ SharedSketch::SharedSketch(AnySketch sketch)
       sketch_(std::move(sketch)) {}
 
 SharedSketch::Given SharedSketch::Given::of(const AnySketch& sketch) {
+  // Another system's sketch converts each key to its own type, or refuses it.
+  if (sketch.abilities().foreign) return {};
   const auto* const grouped = sketch.get_if<Grouped>();
   return {sketch->key_kinds(), grouped != nullptr ? grouped->name_kinds() : KeyKinds{}};
 }
