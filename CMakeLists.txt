@@ -1,4 +1,4 @@
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(sketchline VERSION 0.2.0 DESCRIPTION "Streaming sketches on SIMD kernels" LANGUAGES C CXX)
 
 option(SKETCHLINE_PARALLEL "Build sketchline::parallel (needs oneTBB)" ${PROJECT_IS_TOP_LEVEL})

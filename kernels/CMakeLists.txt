@@ -1,3 +1,4 @@
+# Only the headers of these two are used.
 find_package(hwy 1.0.3 REQUIRED)
 # XXH3 gave other hashes before 0.8.
 find_package(xxHash 0.8 REQUIRED)
@@ -14,6 +15,8 @@ add_library(sketchline_kernels OBJECT
   reference/text.cc
   simd/backends.cc
   simd/bloom.cc
+  simd/bloom_counting.cc
+  simd/bloom_shared.cc
   simd/count_min.cc
   simd/cuckoo.cc
   simd/exaloglog.cc
@@ -22,8 +25,8 @@ add_library(sketchline_kernels OBJECT
   simd/quantiles.cc
   simd/text.cc)
 target_include_directories(sketchline_kernels PRIVATE . include)
-target_include_directories(sketchline_kernels SYSTEM PRIVATE ${xxHash_INCLUDE_DIR})
-target_link_libraries(sketchline_kernels PRIVATE hwy::hwy)
+target_include_directories(sketchline_kernels SYSTEM PRIVATE ${xxHash_INCLUDE_DIR}
+  $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
 # Left to itself, GCC packs a key's scattered counters into slow gathers and scatters.
 target_compile_options(sketchline_kernels PRIVATE -fno-tree-vectorize)
 

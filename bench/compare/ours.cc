@@ -27,7 +27,7 @@ Key single(const T& key) {
 
 template <class Concrete>
 struct Ours {
-  static constexpr bool is_filter = std::derived_from<Concrete, FilterOf<Concrete>>;
+  static constexpr bool is_filter = std::derived_from<Concrete, Membership>;
   static constexpr bool is_counter = std::same_as<Concrete, CountMin>;
 
   template <class T>

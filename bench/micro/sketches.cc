@@ -52,7 +52,7 @@ template <class Concrete>
 void enter_adds_and_merge(const std::string& name, const typename Concrete::Options& options) {
   enter<Concrete>(name + "/add", options, batch_size,
                   [](Concrete& sketch) { sketch.add(numbers()); });
-  if (!Concrete::description.abilities.quantiles) {
+  if (!Concrete::description.template has<Quantiles>()) {
     enter<Concrete>(name + "/add_strings", options, batch_size,
                     [](Concrete& sketch) { sketch.add(Keys(strings())); });
   }

@@ -24,11 +24,11 @@ struct Subject {
 
   AnySketch make() const {
     Arguments arguments;
-    if (find_kind(kind).abilities.capacity) arguments["capacity"] = keys;
+    if (find_kind(kind).has<FixedCapacity>()) arguments["capacity"] = keys;
     if (kind == "count-min") arguments["bytes"] = 4 * keys + 1024;
     if (kind == "window") arguments = {{"of", std::string("hll")}, {"length", 60.0}};
     if (kind == "rate-limiter") arguments = {{"limit", 1e3}, {"length", 60.0}, {"traffic", keys}};
-    if (find_kind(kind).abilities.foreign && kind != "redis-hll")
+    if (find_kind(kind).has<Foreign>() && kind != "redis-hll")
       arguments["value_type"] = std::string(strings ? "text" : "int64");
     return {kind, arguments};
   }
@@ -92,7 +92,7 @@ double query_time(Subject subject, const Input& input) {
   const AnySketch sketch = filled(subject, input.keys.slice(0, input.keys.size() / 2));
   std::vector<std::uint64_t> counts(input.keys.size());
   std::vector<std::uint8_t> found(input.keys.size());
-  const auto many = [&, is_filter = sketch.abilities().membership](const Keys& keys) {
+  const auto many = [&, is_filter = sketch.has<Membership>()](const Keys& keys) {
     if (is_filter) return sketch.contains(keys, {found.data(), keys.size()});
     sketch.query(keys, {counts.data(), keys.size()});
   };
@@ -105,14 +105,13 @@ double query_time(Subject subject, const Input& input) {
 
 /// The answer that reads the whole sketch.
 void summarise(const AnySketch& sketch) {
-  const Abilities abilities = sketch.abilities();
-  if (abilities.distinct) {
+  if (sketch.has<Cardinality>()) {
     sketch.distinct();
-  } else if (abilities.top) {
+  } else if (sketch.has<HeavyHitters>()) {
     sketch.top(10);
-  } else if (abilities.quantiles) {
+  } else if (sketch.has<Quantiles>()) {
     sketch.quantile(0.99);
-  } else if (abilities.sample) {
+  } else if (sketch.has<Sampling>()) {
     sketch.sample();
   } else {
     sketch.health();
@@ -195,7 +194,7 @@ int main(int argc, char** argv) {
   using namespace sketchline::bench;
   std::vector<std::string_view> names(argv + 1, argv + argc);
   for (const sketchline::Kind* kind : sketchline::kinds()) {
-    if (argc == 1 && !kind->abilities.grouped) names.push_back(kind->name);
+    if (argc == 1 && !kind->has<sketchline::Grouping>()) names.push_back(kind->name);
   }
   print_key_table("Add, ns per key", names, add_time);
   print_key_table("Query, ns per key", names, query_time);

@@ -116,7 +116,7 @@ void contains_shared(const BloomShape& shape, const void* table, Hashes hashes,
 
 const BloomOps& select(const BloomShape& /*shape*/) {
   static constexpr BloomOps ops{add_one,  contains_one, add,      add_within, add_if_new,
-                                contains, remove_one,   prefetch, add_shared, contains_shared};
+                                contains, remove_one,   prefetch};
   return ops;
 }
 
@@ -154,6 +154,8 @@ BloomFill fill(const void* table, std::uint32_t lane_bits, Range blocks) {
 
 }  // namespace
 
-constexpr BloomKernels bloom_kernels{select, unite, unite_counters, intersect, fill};
+constexpr BloomKernels bloom_kernels{select, unite, intersect, fill};
+constexpr BloomKernels counting_bloom_kernels{select, unite_counters, nullptr, fill};
+constexpr SharedBloomKernels shared_bloom_kernels{add_shared, contains_shared};
 
 }  // namespace sketchline::kernels::reference

@@ -3,23 +3,28 @@
 
 #include <cstdint>
 
-#include "sketchline/kernels/kernels.h"
+#include "sketchline/kernels/hash.h"
+#include "sketchline/kernels/bloom.h"
+#include "sketchline/kernels/count_min.h"
+#include "sketchline/kernels/hll.h"
+#include "sketchline/kernels/cuckoo.h"
+#include "sketchline/kernels/exaloglog.h"
+#include "sketchline/kernels/quantiles.h"
+#include "sketchline/kernels/text.h"
 #include "sketchline/kernels/memory.h"
 
 namespace sketchline::kernels::reference {
 
 extern const HashKernels hash_kernels;
 extern const BloomKernels bloom_kernels;
+extern const BloomKernels counting_bloom_kernels;
+extern const SharedBloomKernels shared_bloom_kernels;
 extern const CountMinKernels count_min_kernels;
 extern const HllKernels hll_kernels;
 extern const CuckooKernels cuckoo_kernels;
 extern const ExaLogLogKernels exaloglog_kernels;
 extern const QuantileKernels quantile_kernels;
 extern const TextKernels text_kernels;
-
-inline constexpr Kernels kernels{"reference",       hash_kernels,   bloom_kernels,
-                                 count_min_kernels, hll_kernels,    exaloglog_kernels,
-                                 quantile_kernels,  cuckoo_kernels, text_kernels};
 
 /// The next word in the sequence that starts at a key's hash.
 inline std::uint64_t remix(std::uint64_t word) {

@@ -1,65 +1,69 @@
-// Gathers each instruction set's kernels into a table, and finds those that this CPU can run.
+// Finds the back ends that this CPU can run. It asks the compiler's runtime or the system, because
+// loading Highway's library takes milliseconds.
 #include "simd/targets.h"
 
 #define HWY_TARGET_INCLUDE "simd/backends.cc"
 #include <hwy/foreach_target.h>
 #include <hwy/highway.h>
 
-#include <array>
-
-#include "reference/reference.h"
-#include "sketchline/kernels/kernels.h"
+#if HWY_ARCH_ARM_A64
+#include <sys/auxv.h>
+#include <sys/prctl.h>
+#endif
 
 namespace sketchline::kernels::HWY_NAMESPACE {
 
 #if SKETCHLINE_VECTOR_TARGET
-extern const HashKernels hash_kernels;
-extern const BloomKernels bloom_kernels;
-extern const CountMinKernels count_min_kernels;
-extern const HllKernels hll_kernels;
-extern const CuckooKernels cuckoo_kernels;
-extern const ExaLogLogKernels exaloglog_kernels;
-extern const QuantileKernels quantile_kernels;
-extern const TextKernels text_kernels;
-
-const Kernels* if_supported(std::int64_t targets) {
-  static const Kernels kernels{HWY_TARGET == HWY_AVX3 ? "AVX512" : hwy::TargetName(HWY_TARGET),
-                               hash_kernels,
-                               bloom_kernels,
-                               count_min_kernels,
-                               hll_kernels,
-                               exaloglog_kernels,
-                               quantile_kernels,
-                               cuckoo_kernels,
-                               text_kernels};
-  return (targets & HWY_TARGET) != 0 ? &kernels : nullptr;
-}
+constexpr std::int64_t target = HWY_TARGET;
 #endif
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE
 
 #if HWY_ONCE
 namespace sketchline::kernels {
+namespace {
 
-std::span<const Kernels* const> supported() {
-  using Candidate = const Kernels* (*)(std::int64_t);
-  struct List {
-    std::array<const Kernels*, HWY_MAX_DYNAMIC_TARGETS + 1> backends{};
-    std::size_t count = 0;
-  };
-  static const List list = [] {
-    // Asked once, because each call resets the choice of every other Highway user in the process.
-    const std::int64_t targets = hwy::SupportedTargets();
-    List found;
-    for (const Candidate candidate :
-         std::initializer_list<Candidate>{HWY_CHOOSE_TARGET_LIST(if_supported)}) {
-      const Kernels* kernels = candidate != nullptr ? candidate(targets) : nullptr;
-      if (kernels != nullptr) found.backends[found.count++] = kernels;
+/// Highway's bits for the targets whose instructions this CPU has.
+std::int64_t runnable_targets() {
+  std::int64_t targets = HWY_STATIC_TARGET;
+#if HWY_ARCH_X86
+  __builtin_cpu_init();  // This may run before the constructors do.
+  if (!__builtin_cpu_supports("sse4.2")) return targets;
+  targets |= HWY_SSE4;
+  if (!__builtin_cpu_supports("avx2") || !__builtin_cpu_supports("bmi") ||
+      !__builtin_cpu_supports("bmi2") || !__builtin_cpu_supports("fma"))
+    return targets;
+  targets |= HWY_AVX2;
+  if (__builtin_cpu_supports("avx512f") && __builtin_cpu_supports("avx512vl") &&
+      __builtin_cpu_supports("avx512dq") && __builtin_cpu_supports("avx512bw"))
+    targets |= HWY_AVX3;
+#elif HWY_ARCH_ARM_A64
+  targets |= HWY_NEON;
+  if ((getauxval(AT_HWCAP) & HWCAP_SVE) == 0) return targets;
+  const int bytes = prctl(PR_SVE_GET_VL) & PR_SVE_VL_LEN_MASK;
+  targets |= HWY_SVE | (bytes == 32 ? HWY_SVE_256 : 0);
+  if ((getauxval(AT_HWCAP2) & HWCAP2_SVE2) != 0)
+    targets |= HWY_SVE2 | (bytes == 16 ? HWY_SVE2_128 : 0);
+#endif
+  return targets;
+}
+
+}  // namespace
+
+std::span<const BackendId> supported() {
+  static constexpr ByBackend<std::int64_t> compiled{nullptr, HWY_CHOOSE_TARGET_LIST(target)};
+  static std::array<BackendId, compiled.size()> backends;
+  static const std::size_t count = [runnable = runnable_targets()] {
+    std::size_t found = 0;
+    for (std::size_t index = 1; index < compiled.size(); ++index) {
+      const std::int64_t target = compiled[index] != nullptr ? *compiled[index] & runnable : 0;
+      if (target != 0)
+        backends[found++] = {target == HWY_AVX3 ? "AVX512" : hwy::TargetName(target), index};
     }
-    found.backends[found.count++] = &reference::kernels;
-    return found;
+    backends[found] = {"reference", 0};
+    return found + 1;
   }();
-  return {list.backends.data(), list.count};
+  return {backends.data(), count};
 }
 
 }  // namespace sketchline::kernels

@@ -17,7 +17,6 @@ namespace {
 
 const BloomOps& select(const BloomShape& shape) {
   if (!shape.blocked()) return classic::ops;
-  if (shape.counting()) return blocked::select<blocked::CountingBlock>(shape);
   return shape.lane_bits == 32 ? blocked::select<blocked::NarrowBlock>(shape)
                                : blocked::select<blocked::WideBlock>(shape);
 }
@@ -27,16 +26,6 @@ void unite(std::span<Word> words, const Word* other) {
                 [](Words a, Words b) HWY_ATTR { return hn::Or(a, b); });
 }
 
-void unite_counters(std::span<Word> words, const Word* other) {
-  const LineTag<std::uint8_t> d;
-  combine_lines(
-      reinterpret_cast<std::uint8_t*>(words.data()), reinterpret_cast<const std::uint8_t*>(other),
-      words.size_bytes(), [&](auto a, auto b) HWY_ATTR {
-        const auto low = Set(d, 0x0F);
-        const auto highs = hn::SaturatedAdd(hn::AndNot(low, a), hn::AndNot(low, b));
-        return hn::Or(hn::AndNot(low, highs), hn::Min(Add(And(a, low), And(b, low)), low));
-      });
-}
 
 void intersect(std::span<Word> words, const Word* other) {
   combine_lines(words.data(), other, words.size(),
@@ -44,15 +33,18 @@ void intersect(std::span<Word> words, const Word* other) {
 }
 
 BloomFill fill(const void* table, std::uint32_t lane_bits, Range blocks) {
-  if (lane_bits == bloom_lane_counters) return blocked::fill<blocked::CountingBlock>(table, blocks);
   return lane_bits == 32 ? blocked::fill<blocked::NarrowBlock>(table, blocks)
                          : blocked::fill<blocked::WideBlock>(table, blocks);
 }
 
 }  // namespace
 
-extern constexpr BloomKernels bloom_kernels{select, unite, unite_counters, intersect, fill};
+constexpr BloomKernels bloom_kernels{select, unite, intersect, fill};
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+SKETCHLINE_EXPORT(bloom_kernels);
 #endif

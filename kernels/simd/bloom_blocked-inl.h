@@ -85,45 +85,71 @@ class Probes {
   Word first_byte_;
 };
 
-/// `Segments` is 0 if only the shape knows it.
+using Chunk = std::array<Word, max_chunk>;
+
+inline HWY_NOINLINE Hashes remix_all(Hashes hashes, Chunk& out) {
+  for_each_word(hashes.size(), [&](auto d, std::size_t i) HWY_ATTR {
+    StoreU(remix(d, LoadU(d, &hashes[i])), d, &out[i]);
+  });
+  return {out.data(), hashes.size()};
+}
+
+/// Calls `use(probes)` for each segment from `first` on; `hashes` are those for that segment.
+template <class Cells, class Use>
+HWY_INLINE void for_each_segment(const BloomShape& shape, std::uint32_t first, Hashes hashes,
+                                 Use use) {
+  alignas(64) Chunk remixed;
+  for (std::uint32_t segment = first; segment < shape.segments; ++segment) {
+    if (segment != first) hashes = remix_all(hashes, remixed);
+    Probes<Cells> probes(shape, segment, hashes);
+    use(probes);
+  }
+}
+
+/// The calls for one key. `Segments` is 0 if only the shape knows it.
 template <class Cells, std::uint32_t Segments>
-class Filter {
-  using Chunk = std::array<Word, max_chunk>;
-
-  HWY_INLINE static std::uint32_t segments_of(const BloomShape& shape) {
-    return Segments != 0 ? Segments : shape.segments;
-  }
-
-  HWY_INLINE static Hashes remix_all(Hashes hashes, Chunk& out) {
-    for_each_word(hashes.size(), [&](auto d, std::size_t i) HWY_ATTR {
-      StoreU(remix(d, LoadU(d, &hashes[i])), d, &out[i]);
-    });
-    return {out.data(), hashes.size()};
-  }
-
-  /// Calls `use(probes)` for each segment from `first` on; `hashes` are those for that segment.
-  template <class Use>
-  HWY_INLINE static void for_each_segment(const BloomShape& shape, std::uint32_t first,
-                                          Hashes hashes, Use use) {
-    alignas(64) Chunk remixed;
-    for (std::uint32_t segment = first; segment < segments_of(shape); ++segment) {
-      if (segment != first) hashes = remix_all(hashes, remixed);
-      Probes<Cells> probes(shape, segment, hashes);
-      use(probes);
-    }
-  }
-
-  /// Calls `visit(block, pattern)` for each of one key's blocks.
+struct OneKey {
+  /// Calls `visit(block, pattern)` for each of the key's blocks.
   template <class Target, class Visit>
-  HWY_INLINE static void visit_key(const BloomShape& shape, Target* segment, Word hash,
-                                   Visit visit) {
+  HWY_INLINE static void visit_blocks(const BloomShape& shape, Target* segment, Word hash,
+                                      Visit visit) {
     const Word blocks = shape.segment_blocks;
-    for (std::uint32_t left = segments_of(shape); left != 0; --left, segment += blocks) {
+    for (std::uint32_t left = Segments != 0 ? Segments : shape.segments; left != 0; --left, segment += blocks) {
       visit(segment[pick(hash, blocks)], static_cast<Pattern>(hash));
       hash = remix(WordTag{}, hash);
     }
   }
 
+  static void add(const BloomShape& shape, void* table, Word hash) {
+    visit_blocks(shape, static_cast<Cells*>(table), hash,
+              [](Cells& block, Pattern pattern) HWY_ATTR { block.set(pattern); });
+  }
+
+  static bool contains(const BloomShape& shape, const void* table, Word hash) {
+    bool found = true;
+    visit_blocks(shape, static_cast<const Cells*>(table), hash,
+              [&](const Cells& block, Pattern pattern) HWY_ATTR { found &= block.has(pattern); });
+    return found;
+  }
+
+  static bool remove(const BloomShape& shape, void* table, Word hash) {
+    if (!contains(shape, table, hash)) return false;
+    visit_blocks(shape, static_cast<Cells*>(table), hash,
+              [](Cells& block, Pattern pattern) HWY_ATTR { block.unset(pattern); });
+    return true;
+  }
+
+  static void prefetch_each(const BloomShape& shape, const void* table, Hashes hashes) {
+    for (const Word hash : hashes) {
+      visit_blocks(shape, static_cast<const Cells*>(table), hash,
+                [&](const Cells& block, Pattern)
+                    HWY_ATTR { prefetch_block<Cells>(&block, !is_line_aligned(table)); });
+    }
+  }
+};
+
+template <class Cells>
+struct Batch {
   HWY_INLINE static void set_all(const Probes<Cells>& probes, void* table) {
     probes.visit(table,
                  [](std::size_t, Cells& block, Pattern pattern) HWY_ATTR { block.set(pattern); });
@@ -144,33 +170,13 @@ class Filter {
     for (; i < found.size(); ++i) found[i] = found[i] == all ? 1 : 0;
   }
 
- public:
-  static void add_one(const BloomShape& shape, void* table, Word hash) {
-    visit_key(shape, static_cast<Cells*>(table), hash,
-              [](Cells& block, Pattern pattern) HWY_ATTR { block.set(pattern); });
-  }
-
-  static bool contains_one(const BloomShape& shape, const void* table, Word hash) {
-    bool found = true;
-    visit_key(shape, static_cast<const Cells*>(table), hash,
-              [&](const Cells& block, Pattern pattern) HWY_ATTR { found &= block.has(pattern); });
-    return found;
-  }
-
-  static bool remove_one(const BloomShape& shape, void* table, Word hash) {
-    if (!contains_one(shape, table, hash)) return false;
-    visit_key(shape, static_cast<Cells*>(table), hash,
-              [](Cells& block, Pattern pattern) HWY_ATTR { block.unset(pattern); });
-    return true;
-  }
-
   static void add(const BloomShape& shape, void* table, Hashes hashes) {
-    for_each_segment(shape, 0, hashes,
+    for_each_segment<Cells>(shape, 0, hashes,
                      [=](const Probes<Cells>& probes) HWY_ATTR { set_all(probes, table); });
   }
 
   static void add_within(const BloomShape& shape, void* table, Hashes hashes, Range lines) {
-    for_each_segment(shape, 0, hashes, [=](Probes<Cells>& probes) HWY_ATTR {
+    for_each_segment<Cells>(shape, 0, hashes, [=](Probes<Cells>& probes) HWY_ATTR {
       Chunk kept;
       probes.keep_within(lines, kept.data());
       set_all(probes, table);
@@ -180,7 +186,7 @@ class Filter {
   static void add_if_new(const BloomShape& shape, void* table, Hashes hashes,
                          std::uint8_t* is_new) {
     std::fill_n(is_new, hashes.size(), 0);
-    for_each_segment(shape, 0, hashes, [=](const Probes<Cells>& probes) HWY_ATTR {
+    for_each_segment<Cells>(shape, 0, hashes, [=](const Probes<Cells>& probes) HWY_ATTR {
       probes.visit(table, [is_new](std::size_t i, Cells& block, Pattern pattern) HWY_ATTR {
         is_new[i] |= static_cast<std::uint8_t>(!block.has(pattern));
         block.set(pattern);
@@ -192,7 +198,7 @@ class Filter {
   static void contains(const BloomShape& shape, const void* table, Hashes hashes,
                        std::uint8_t* found) {
     test_all(Probes<Cells>(shape, 0, hashes), table, {found, hashes.size()});
-    if (segments_of(shape) == 1) return;
+    if (shape.segments == 1) return;
 
     std::array<std::uint16_t, max_chunk> rows;
     alignas(64) Chunk survivors;
@@ -203,7 +209,7 @@ class Filter {
       survivors[count] = hashes[row];
       count += found[row];
     }
-    for_each_segment(shape, 1, remix_all({survivors.data(), count}, survivors),
+    for_each_segment<Cells>(shape, 1, remix_all({survivors.data(), count}, survivors),
                      [&](const Probes<Cells>& probes) HWY_ATTR {
                        probes.visit(table, [&, found](std::size_t i, const Cells& block,
                                                       Pattern pattern) HWY_ATTR {
@@ -212,44 +218,16 @@ class Filter {
                      });
   }
 
-  static void prefetch_keys(const BloomShape& shape, const void* table, Hashes hashes) {
-    for (const Word hash : hashes) {
-      visit_key(shape, static_cast<const Cells*>(table), hash,
-                [&](const Cells& block, Pattern)
-                    HWY_ATTR { prefetch_block<Cells>(&block, !is_line_aligned(table)); });
-    }
-  }
-
-  static void add_shared(const BloomShape& shape, void* table, Hashes hashes) {
-    for_each_segment(shape, 0, hashes, [=](const Probes<Cells>& probes) HWY_ATTR {
-      probes.visit(table, [](std::size_t, Cells& block, Pattern pattern) HWY_ATTR {
-        // One branch for the whole key is predicted far better than one for each word.
-        if (block.has_shared(pattern)) return;
-        Cells::for_each_word_of(pattern, [&](std::size_t word, Word bits) HWY_ATTR {
-          shared<Word>(&block, word).fetch_or(bits, std::memory_order_relaxed);
-        });
-      });
-    });
-  }
-
-  static void contains_shared(const BloomShape& shape, const void* table, Hashes hashes,
-                              std::uint8_t* found) {
-    std::fill_n(found, hashes.size(), 1);
-    for_each_segment(shape, 0, hashes, [=](const Probes<Cells>& probes) HWY_ATTR {
-      probes.visit(table, [found](std::size_t i, const Cells& block, Pattern pattern) HWY_ATTR {
-        found[i] &= static_cast<std::uint8_t>(block.has_shared(pattern));
-      });
-    });
-  }
-
-  static constexpr BloomOps ops{add_one,  contains_one, add,           add_within, add_if_new,
-                                contains, remove_one,   prefetch_keys, add_shared, contains_shared};
 };
+
+template <class Cells, class One, class Many = Batch<Cells>>
+constexpr BloomOps ops{One::add, One::contains, Many::add, Many::add_within, Many::add_if_new, Many::contains,
+   std::is_same_v<Cells, CountingBlock> ? One::remove : nullptr, One::prefetch_each};
 
 template <class Cells>
 const BloomOps& select(const BloomShape& shape) {
-  if (shape.segments == 1) return Filter<Cells, 1>::ops;
-  return shape.segments == 2 ? Filter<Cells, 2>::ops : Filter<Cells, 0>::ops;
+  if (shape.segments == 1) return ops<Cells, OneKey<Cells, 1>>;
+  return shape.segments == 2 ? ops<Cells, OneKey<Cells, 2>> : ops<Cells, OneKey<Cells, 0>>;
 }
 
 template <class Cells>

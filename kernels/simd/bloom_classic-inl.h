@@ -101,26 +101,8 @@ inline void prefetch_keys(const BloomShape& shape, const void* table, Hashes has
                [](std::size_t, const Word* word, Word) HWY_ATTR { prefetch(word); });
 }
 
-inline void add_shared(const BloomShape& shape, void* table, Hashes hashes) {
-  visit_probes(shape, static_cast<Word*>(table), hashes, [](std::size_t, Word* word, Word mask) {
-    const auto target = shared<Word>(word, 0);
-    if ((target.load(std::memory_order_relaxed) & mask) == 0)
-      target.fetch_or(mask, std::memory_order_relaxed);
-  });
-}
-
-inline void contains_shared(const BloomShape& shape, const void* table, Hashes hashes,
-                            std::uint8_t* found) {
-  std::fill_n(found, hashes.size(), 1);
-  visit_probes(shape, static_cast<const Word*>(table), hashes,
-               [found](std::size_t key, const Word* word, Word mask) {
-                 found[key] &= static_cast<std::uint8_t>(
-                     (shared<Word>(word, 0).load(std::memory_order_relaxed) & mask) != 0);
-               });
-}
-
 inline constexpr BloomOps ops{add_one,  contains_one, add,           add_within, add_if_new,
-                              contains, nullptr,      prefetch_keys, add_shared, contains_shared};
+                              contains, nullptr,      prefetch_keys};
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE::classic
 HWY_AFTER_NAMESPACE();

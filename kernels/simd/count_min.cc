@@ -348,8 +348,12 @@ void sum_mixed(Word* counters, const std::uint32_t* other, std::size_t count) {
 
 }  // namespace
 
-extern constexpr CountMinKernels count_min_kernels{select, sums_fit, sum, sum_mixed, sum};
+constexpr CountMinKernels count_min_kernels{select, sums_fit, sum, sum_mixed, sum};
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+SKETCHLINE_EXPORT(count_min_kernels);
 #endif

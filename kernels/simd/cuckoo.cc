@@ -130,8 +130,12 @@ void contains(const CuckooShape& shape, const void* table, Hashes hashes, std::u
 
 }  // namespace
 
-extern constexpr CuckooKernels cuckoo_kernels{contains};
+constexpr CuckooKernels cuckoo_kernels{contains};
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+SKETCHLINE_EXPORT(cuckoo_kernels);
 #endif

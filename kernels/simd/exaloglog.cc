@@ -44,8 +44,12 @@ unsigned smallest(std::span<const std::uint32_t> registers) {
 
 }  // namespace
 
-extern constexpr ExaLogLogKernels exaloglog_kernels{add, merge, smallest};
+constexpr ExaLogLogKernels exaloglog_kernels{add, merge, smallest};
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+SKETCHLINE_EXPORT(exaloglog_kernels);
 #endif

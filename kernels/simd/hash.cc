@@ -275,7 +275,7 @@ std::size_t choose(Hashes hashes, unsigned halvings, std::uint16_t* places) {
 
 }  // namespace
 
-extern constexpr HashKernels hash_kernels{
+constexpr HashKernels hash_kernels{
     .numbers = {numbers<std::int8_t>, numbers<std::int16_t>, numbers<std::int32_t>,
                 numbers<std::int64_t>, numbers<std::uint8_t>, numbers<std::uint16_t>,
                 numbers<std::uint32_t>, numbers<std::uint64_t>, numbers<float>, numbers<double>},
@@ -287,4 +287,8 @@ extern constexpr HashKernels hash_kernels{
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+SKETCHLINE_EXPORT(hash_kernels);
 #endif

@@ -145,8 +145,12 @@ HllSummary summarise(std::span<const std::uint8_t> registers, unsigned precision
 
 }  // namespace
 
-extern constexpr HllKernels hll_kernels{add, add_sparse, merge, smallest, summarise, add_shared};
+constexpr HllKernels hll_kernels{add, add_sparse, merge, smallest, summarise, add_shared};
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+SKETCHLINE_EXPORT(hll_kernels);
 #endif

@@ -145,8 +145,12 @@ std::size_t count(const Buckets& shared, Values values, const Word* weights) {
 
 }  // namespace
 
-extern constexpr QuantileKernels quantile_kernels{extremes, sort, count};
+constexpr QuantileKernels quantile_kernels{extremes, sort, count};
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+SKETCHLINE_EXPORT(quantile_kernels);
 #endif

@@ -198,8 +198,12 @@ std::size_t skim(std::string_view text, Dialect dialect, QuoteState& state) {
 
 }  // namespace
 
-extern constexpr TextKernels text_kernels{.split = split, .skim = skim};
+constexpr TextKernels text_kernels{.split = split, .skim = skim};
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();
+#endif
+
+#if HWY_ONCE
+SKETCHLINE_EXPORT(text_kernels);
 #endif

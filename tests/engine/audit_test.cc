@@ -227,9 +227,9 @@ TEST(Audits, PassEveryKindWithGroupsWeightsAndSubsets) {
   Words small;
   for (std::size_t row = 0; row < keys.size(); ++row) small.push_back(row % 7);
   for (const Kind* kind : kinds()) {
-    if (kind->plan == nullptr) continue;
+    if (!kind->has_plan) continue;
     for (const std::uint64_t memory : {1 << 16, 1 << 30}) {
-      const Weights weights = kind->abilities.weights ? small : Weights();
+      const Weights weights = kind->has<Weighted>() ? small : Weights();
       for (const Recording::Rows& rows : {Recording::Rows{keys}, {keys, weights, small}}) {
         const Audit audit = audit_of(kind->name, {}, {.seeds = 1, .memory = memory}, rows);
         SCOPED_TRACE(testing::PrintToString(findings(audit)) + std::string(kind->name));

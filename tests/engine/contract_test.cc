@@ -67,7 +67,7 @@ TEST_P(Contract, ItsAnswersShowWhatItHolds) {
 }
 
 TEST_P(Contract, EachCallWorksJustIfItsAbilityIsReported) {
-  const Abilities can = with(stream).abilities();
+  const AnySketch can = with(stream);
   const Words some(stream.begin(), stream.begin() + 5);
   std::vector<std::uint8_t> flags(some.size());
   Words counts(some.size());
@@ -79,42 +79,41 @@ TEST_P(Contract, EachCallWorksJustIfItsAbilityIsReported) {
       EXPECT_FAILS(unsupported, "", call(sketch)) << name;
     }
   };
-  expect("weights", can.weights, [&](AnySketch& any) { put(any, some, some); });
-  expect("membership", can.membership, [&](AnySketch& any) { any.contains(some, flags); });
-  expect("query", can.membership || can.frequency,
+  expect("weights", can.has<Weighted>(), [&](AnySketch& any) { put(any, some, some); });
+  expect("membership", can.has<Membership>(), [&](AnySketch& any) { any.contains(some, flags); });
+  expect("query", can.has<Membership>() || can.has<Frequency>(),
          [&](AnySketch& any) { any.query(some, counts); });
-  expect("distinct", can.distinct, [](AnySketch& any) { any.distinct(); });
-  expect("top", can.top, [](AnySketch& any) { any.top(1); });
-  expect("quantiles", can.quantiles, [](AnySketch& any) { any.quantile(0.5); });
-  expect("sample", can.sample, [](AnySketch& any) { any.sample(); });
-  expect("removes", can.removes, [&](AnySketch& any) { any.remove(some, flags); });
-  expect("merge", can.merge, [&](AnySketch& any) { any.merge(with(some)); });
-  expect("timed", can.timed, [](AnySketch& any) { any.advance_to(9); });
-  expect("timed", can.timed, [](AnySketch& any) { any.reset_clock(9); });
-  expect("ungrouped", !can.grouped, [&](AnySketch& any) { any.add(some); });
-  expect("in_place", can.in_place, [](AnySketch& any) {
+  expect("distinct", can.has<Cardinality>(), [](AnySketch& any) { any.distinct(); });
+  expect("top", can.has<HeavyHitters>(), [](AnySketch& any) { any.top(1); });
+  expect("quantiles", can.has<Quantiles>(), [](AnySketch& any) { any.quantile(0.5); });
+  expect("sample", can.has<Sampling>(), [](AnySketch& any) { any.sample(); });
+  expect("removes", can.has<Removing>(), [&](AnySketch& any) { any.remove(some, flags); });
+  expect("merge", can.has<Merging>(), [&](AnySketch& any) { any.merge(with(some)); });
+  expect("timed", can.has<Timed>(), [](AnySketch& any) { any.advance_to(9); });
+  expect("timed", can.has<Timed>(), [](AnySketch& any) { any.reset_clock(9); });
+  expect("ungrouped", !can.has<Grouping>(), [&](AnySketch& any) { any.add(some); });
+  expect("in_place", can.has<Viewable>(), [](AnySketch& any) {
     const Bytes file = any->to_bytes();
     const View<AnySketch> view(file);
   });
-  if (can.foreign) {
+  if (can.has<Foreign>()) {
     EXPECT_THAT(export_sketch(GetParam().kind, *with(some)), testing::Not(testing::IsEmpty()));
   }
 }
 
 TEST_P(Contract, AnOutputMayBeLongerThanTheBatchAndKeepsItsRest) {
   AnySketch sketch = with(stream);
-  const Abilities can = sketch.abilities();
   const Keys burst = Keys(stream).slice(0, 5).with_validity(std::array<std::uint8_t, 1>{0b11011});
   std::vector<Hash> hashes(32);
   EXPECT_EQ(sketch->hasher().hash(burst, hashes).size(), 5);
   Words expected = key_answers(sketch, burst);
   expected.resize(32, 7);
   Words counts(32, 7);
-  if (can.membership || can.frequency) sketch.query(burst, counts);
+  if (sketch.has<Membership>() || sketch.has<Frequency>()) sketch.query(burst, counts);
   EXPECT_EQ(counts, expected);
   std::vector<std::uint8_t> flags(32, 7);
-  if (can.membership) sketch.contains(burst, flags);
-  if (can.removes) sketch.remove(burst, flags);
+  if (sketch.has<Membership>()) sketch.contains(burst, flags);
+  if (sketch.has<Removing>()) sketch.remove(burst, flags);
   if (auto* const filter = sketch.get_if<BloomFilter>()) filter->add_if_new(burst, flags);
   if (auto* const filter = sketch.get_if<ScalableBloom>()) filter->add_if_new(burst, flags);
   if (auto* const filter = sketch.get_if<CuckooFilter>()) filter->add(burst, flags);
@@ -143,11 +142,10 @@ TEST(Registry, WrappersAskTheCallersMemoryBeforeAnyOther) {
 TEST_P(MergeContract, AModelGivesItsOptionsAndNotTheFormThatItsKeysLedTo) {
   const AnySketch fresh = GetParam().make();
   const AnySketch used = with(many_keys());
-  const Abilities can = fresh.abilities();
-  if (can.wraps || can.timed || can.foreign) GTEST_SKIP() << "no wrapper holds it";
+  if (!fresh.has<Sharded>() || fresh.has<Foreign>()) GTEST_SKIP() << "no wrapper holds it";
   EXPECT_EQ(SlidingWindow(*used, {.length = 2}).to_bytes(),
             SlidingWindow(*fresh, {.length = 2}).to_bytes());
-  if (can.membership || !(can.distinct || can.top || can.quantiles)) return;
+  if (fresh.has<Membership>() || !(fresh.has<Cardinality>() || fresh.has<HeavyHitters>() || fresh.has<Quantiles>())) return;
   EXPECT_EQ(Grouped(*used).to_bytes(), Grouped(*fresh).to_bytes());
   EXPECT_NO_THROW(Grouped(*fresh).merge(Grouped(*AnySketch::from_bytes(used->to_bytes()))));
 }
@@ -207,7 +205,7 @@ TEST_P(Contract, ALoadedSketchCarriesOnAsTheOriginal) {
 
 TEST_P(Contract, ClearingGivesANewSketch) {
   AnySketch sketch = with(many_keys());
-  if (sketch.abilities().weights) put(sketch, Words{1}, Words{std::uint64_t{1} << 40});
+  if (sketch.has<Weighted>()) put(sketch, Words{1}, Words{std::uint64_t{1} << 40});
   sketch->clear();
   EXPECT_EQ(sketch->to_bytes(), GetParam().make()->to_bytes());
   put(sketch, stream);
@@ -217,11 +215,11 @@ TEST_P(Contract, ClearingGivesANewSketch) {
 TEST_P(Contract, AnIncompatibleMergeIsRefusedAndChangesNothing) {
   AnySketch sketch = with(stream);
   const Bytes before = sketch->to_bytes();
-  if (!answering(sketch).any_seed && !sketch.abilities().fixed_seed) {
+  if (sketch.kind().takes_seed && !answering(sketch).has<Quantiles>() && !sketch.has<Sampling>() && sketch.has<Merging>()) {
     EXPECT_FAILS(incompatible, "different seeds", sketch.merge(GetParam().make({}, 1)));
   }
   // Another system's sketch converts its keys to one type, or refuses them.
-  if (!sketch.abilities().foreign) {
+  if (!sketch.has<Foreign>()) {
     EXPECT_FAILS(incompatible, "strings", sketch.merge(with(std::vector{"42"})));
   }
   EXPECT_FAILS(incompatible, "different kinds",
@@ -232,9 +230,9 @@ TEST_P(Contract, AnIncompatibleMergeIsRefusedAndChangesNothing) {
 TEST_P(Contract, RefusesQuestionsAboutAKindOfKeyThatItNeverHeld) {
   Words answer(1);
   const AnySketch sketch = with(stream);
-  if (!sketch.abilities().foreign) {
+  if (!sketch.has<Foreign>()) {
     EXPECT_FAILS(incompatible, "holds only numbers", sketch.query(std::vector{"42"}, answer));
-  } else if (sketch.abilities().membership) {
+  } else if (sketch.has<Membership>()) {
     EXPECT_THROW(sketch.query(std::vector{"42"}, answer), Error);
   }
 }
@@ -281,7 +279,7 @@ TEST_P(Contract, AnAddWithoutMemoryLeavesAValidSketch) {
 TEST_P(Contract, RefusesWeightsOrATotalPast64Bits) {
   if (GetParam().kind == "rate-limiter") GTEST_SKIP() << "it refuses such weights by design";
   AnySketch sketch = GetParam().make();
-  if (!GetParam().abilities().weights) {
+  if (!GetParam().has<Weighted>()) {
     EXPECT_FAILS(unsupported, "no weights", put(sketch, Words{1}, Words{1}));
     return;
   }
@@ -296,7 +294,7 @@ TEST_P(MergeContract, AMergeWithoutMemorySucceedsOrChangesNothing) {
   WatchedMemory memory;
   AnySketch sketch = with(Words{1, 2}, {.memory = &memory});
   AnySketch other = with(stream);
-  if (other.abilities().weights) put(other, Words{1}, Words{std::uint64_t{1} << 40});
+  if (other.has<Weighted>()) put(other, Words{1}, Words{std::uint64_t{1} << 40});
   AnySketch expected = sketch;
   memory.refuse = true;
   if (!fails(ErrorCode::out_of_memory, "cannot allocate", [&] { sketch.merge(other); })) {
@@ -310,8 +308,7 @@ RC_GTEST_PROP(SafeErrors, NoAnswerIsTooLowAfterMergingAndLoading,
               (const std::vector<std::string>& first, const std::vector<std::string>& second)) {
   const Variant variant =
       *rc::gen::suchThat(rc::gen::elementOf(merging_variants()), [](const Variant& some) {
-        const Abilities can = some.abilities();
-        return (can.membership || can.frequency) && !can.foreign;
+        return some.has<Querying>() && !some.has<Foreign>();
       });
   AnySketch sketch = variant.make({}, *rc::gen::arbitrary<std::uint64_t>());
   AnySketch other = sketch;
@@ -323,7 +320,7 @@ RC_GTEST_PROP(SafeErrors, NoAnswerIsTooLowAfterMergingAndLoading,
   const Words results = key_answers(AnySketch::from_bytes(sketch->to_bytes()), all);
   for (std::size_t i = 0; i < all.size(); ++i) {
     const auto count = static_cast<std::uint64_t>(std::count(all.begin(), all.end(), all[i]));
-    RC_ASSERT(results.at(i) >= (sketch.abilities().frequency ? count : 1));
+    RC_ASSERT(results.at(i) >= (sketch.has<Frequency>() ? count : 1));
   }
 }
 

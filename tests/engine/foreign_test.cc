@@ -11,14 +11,14 @@
 namespace sketchline::test {
 namespace {
 
-class Foreign : public testing::TestWithParam<Variant> {
+class ForeignKind : public testing::TestWithParam<Variant> {
  protected:
   static Bytes exported(const AnySketch& sketch) { return export_sketch(GetParam().kind, *sketch); }
 };
-INSTANTIATE_TEST_SUITE_P(All, Foreign, testing::ValuesIn(foreign_variants()),
+INSTANTIATE_TEST_SUITE_P(All, ForeignKind, testing::ValuesIn(foreign_variants()),
                          testing::PrintToStringParamName());
 
-TEST_P(Foreign, BytesDoNotDependOnLayoutOrderMergesThreadsOrBackEnd) {
+TEST_P(ForeignKind, BytesDoNotDependOnLayoutOrderMergesThreadsOrBackEnd) {
   for (const std::size_t size : {0, 5, 30, 100, 70'000}) {
     std::vector<std::int32_t> keys;
     for (const std::uint64_t key : bench::zipf_ranks(size, 4 * size + 1, 0.5, size))
@@ -39,7 +39,7 @@ TEST_P(Foreign, BytesDoNotDependOnLayoutOrderMergesThreadsOrBackEnd) {
   }
 }
 
-TEST_P(Foreign, SingleKeysGiveTheResultsOfBatches) {
+TEST_P(ForeignKind, SingleKeysGiveTheResultsOfBatches) {
   for (const std::string type : {"int64", "float64", "text", "utf16le"}) {
     Variant variant = GetParam();
     if (variant.kind != "redis-hll") variant.arguments["value_type"] = type;
@@ -62,7 +62,7 @@ TEST_P(Foreign, SingleKeysGiveTheResultsOfBatches) {
   }
 }
 
-TEST_P(Foreign, CountsAreWithinTheirBounds) {
+TEST_P(ForeignKind, CountsAreWithinTheirBounds) {
   double misses = 0;
   for (std::int64_t trial = 0; trial < 300; ++trial) {
     std::vector<std::int64_t> keys(static_cast<std::size_t>(std::pow(1.035, trial)));
@@ -74,7 +74,7 @@ TEST_P(Foreign, CountsAreWithinTheirBounds) {
   EXPECT_LE(misses, most_plausible(3));
 }
 
-TEST_P(Foreign, TruncationsAndTrailingBytesAreRefused) {
+TEST_P(ForeignKind, TruncationsAndTrailingBytesAreRefused) {
   for (const int keys : {3, 12, 3000}) {
     Bytes bytes = exported(sample_of(GetParam(), keys));
     // Only the full form of postgresql-hll has a length that its header fixes.
@@ -88,11 +88,10 @@ TEST_P(Foreign, TruncationsAndTrailingBytesAreRefused) {
   }
 }
 
-TEST_P(Foreign, OtherSchemesAreRefusedWithTheWayToTheRightOne) {
+TEST_P(ForeignKind, OtherSchemesAreRefusedWithTheWayToTheRightOne) {
   AnySketch own("hll", {});
-  const std::string advice = "--compatible " + GetParam().kind;
-  EXPECT_FAILS(incompatible, advice, exported(own));
-  EXPECT_FAILS(incompatible, advice, own.merge(GetParam().make()));
+  EXPECT_FAILS(incompatible, std::string(find_kind(GetParam().kind).class_name), exported(own));
+  EXPECT_FAILS(incompatible, "build both as " + GetParam().kind, own.merge(GetParam().make()));
   EXPECT_FAILS(invalid_argument, "0.5 cannot be a key", GetParam().make().add(0.5));
   EXPECT_FAILS(unsupported, "window", SlidingWindow(*GetParam().make(), {.length = 1}));
   if (GetParam().kind == "redis-hll") return;

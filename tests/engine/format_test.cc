@@ -60,17 +60,17 @@ TEST_P(Files, WithARightChecksumOverWrongFieldsAreRefusedOrUsable) {
     try {
       AnySketch sketch = AnySketch::from_bytes(resealed(changed), {.memory = &memory});
       // A changed name may move its group.
-      EXPECT_TRUE(sketch->to_bytes() == resealed(changed) || sketch.abilities().grouped)
+      EXPECT_TRUE(sketch->to_bytes() == resealed(changed) || sketch.has<Grouping>())
           << "bit " << bit;
       // A few registers of a foreign counter stand for all, which are 2 MB at most.
-      EXPECT_LT(memory.in_use, 64 * file.size() + (sketch.abilities().foreign ? 2 << 20 : 0));
+      EXPECT_LT(memory.in_use, 64 * file.size() + (sketch.has<Foreign>() ? 2 << 20 : 0));
       if (auto* groups = sketch.get_if<Grouped>()) {
         groups->add(keys, keys);
       } else {
         put(sketch, keys);
       }
       if (GetParam().merges()) sketch.merge(sketch);
-      if (sketch.abilities().quantiles) sketch.quantile(0.3);
+      if (sketch.has<Quantiles>()) sketch.quantile(0.3);
       EXPECT_THAT(key_answers(sketch, keys), testing::Each(testing::Gt(0)));
       EXPECT_FALSE(sketch.properties().empty());
     } catch (const Error&) {

@@ -24,7 +24,7 @@ struct Rows {
 
   void add_to(Grouped& sketch, std::size_t first = 0, std::size_t count = 20'000) const {
     const Keys names = Keys(groups).slice(first, count);
-    if (!sketch.abilities().weights) return sketch.add(names, Keys(keys).slice(first, count));
+    if (!sketch.has<Weighted>()) return sketch.add(names, Keys(keys).slice(first, count));
     sketch.add(names, Keys(keys).slice(first, count), Weights(weights).subspan(first, count));
   }
 
@@ -34,7 +34,7 @@ struct Rows {
 };
 
 std::string answers_of(const AnySketch& sketch) {
-  if (!sketch.abilities().top) return std::string(detail::chars_of(sketch->to_bytes()));
+  if (!sketch.has<HeavyHitters>()) return std::string(detail::chars_of(sketch->to_bytes()));
   std::string counts;
   for (const auto& [key, count] : sketch.top(1000).items)
     counts += std::to_string(Key::of(key).number().as_double()) + ":" + std::to_string(count.upper);
@@ -60,7 +60,7 @@ TEST_P(GroupedKinds, GiveEachGroupWhatItsOwnSketchWould) {
   for (std::size_t i = 0; i < 20'000; ++i) {
     AnySketch& own = plain.try_emplace(rows.groups[i], model).first->second;
     const Keys key = Keys(rows.keys).slice(i, 1);
-    model.abilities().weights ? own.add(key, {&rows.weights[i], 1}) : own.add(key);
+    model.has<Weighted>() ? own.add(key, {&rows.weights[i], 1}) : own.add(key);
   }
   Grouped sketch(*model);
   rows.add_to(sketch);
@@ -85,7 +85,7 @@ TEST_P(GroupedKinds, MergeIntoTheSingleStreamsAnswers) {
     merged.merge(Grouped(piece));
   }
   EXPECT_EQ(answers_by_group(merged), answers_by_group(whole));
-  EXPECT_TRUE(model.abilities().top || merged.to_bytes() == whole.to_bytes());
+  EXPECT_TRUE(model.has<HeavyHitters>() || merged.to_bytes() == whole.to_bytes());
 }
 
 TEST_P(GroupedKinds, AreUnchangedByAMergeThatFindsNoMemory) {

@@ -98,23 +98,23 @@ INSTANTIATE_TEST_SUITE_P(All, NoMemory, testing::ValuesIn(variants()),
 
 TEST_P(NoMemory, ToCreateLoadCopyOrMergeChangesNothing) {
   AnySketch other = with(keys);
-  if (other.abilities().weights) other.add(1, std::uint64_t{1} << 40);
+  if (other.has<Weighted>()) other.add(1, std::uint64_t{1} << 40);
   for (const std::size_t size : {0, 2, 150}) {
     const AnySketch sketch = with(distinct_keys(size));
     expect_failures_change_nothing(sketch, [](AnySketch& to) { to = GetParam().make(); });
-    expect_failed_copies_and_merges_change_nothing(sketch, other, GetParam().abilities().merge);
+    expect_failed_copies_and_merges_change_nothing(sketch, other, GetParam().has<Merging>());
   }
 }
 
 TEST_P(NoMemory, ToAddAKeyChangesNothing) {
   // A window adds to two sketches, and the first keeps the key until its pane expires.
-  if (GetParam().abilities().timed) GTEST_SKIP() << "a window is only kept valid";
+  if (GetParam().has<Timed>()) GTEST_SKIP() << "a window is only kept valid";
   AnySketch sketch = GetParam().make();
   for (std::size_t i = 0; i < 100; ++i) {
     const std::string text(i, 'k');
     const Key key = GetParam().takes_strings() && i % 2 == 1 ? Key(text) : Key(keys[i]);
     const auto add = [&](AnySketch& to) {
-      i == 90 && to.abilities().weights ? to.add(key, std::uint64_t{1} << 40) : to.add(key);
+      i == 90 && to.has<Weighted>() ? to.add(key, std::uint64_t{1} << 40) : to.add(key);
     };
     expect_failures_change_nothing(sketch, add);
     add(sketch);
@@ -197,7 +197,7 @@ void* use_every_kind(void* /*nothing*/) {
     AnySketch sketch = AnySketch::from_bytes(sample_of(variant, 100)->to_bytes());
     if (variant.kind == "grouped") continue;
     const Words numbers(2000, 5);
-    const bool takes_text = variant.takes_strings() && !sketch.abilities().numeric;
+    const bool takes_text = variant.takes_strings() && !(sketch.has<Foreign>() && sketch.require<Foreign>().takes_numbers());
     put(sketch, takes_text ? Keys(texts) : Keys(numbers));
     key_answers(sketch, numbers);
     if (variant.merges()) sketch.merge(sketch);

@@ -8,20 +8,21 @@
 namespace sketchline::test {
 namespace {
 
-std::vector<Variant> variants_that(bool Abilities::*ability) {
+template <class Some>
+std::vector<Variant> variants_with() {
   std::vector<Variant> all = variants();
-  std::erase_if(all, [&](const Variant& variant) { return !(variant.abilities().*ability); });
+  std::erase_if(all, [&](const Variant& variant) { return !variant.has<Some>(); });
   return all;
 }
 
 class Views : public testing::TestWithParam<Variant> {};
-INSTANTIATE_TEST_SUITE_P(All, Views, testing::ValuesIn(variants_that(&Abilities::in_place)),
+INSTANTIATE_TEST_SUITE_P(All, Views, testing::ValuesIn(variants_with<Viewable>()),
                          testing::PrintToStringParamName());
 
 void expect_same_answers(const AnySketch& view, const AnySketch& sketch, const Words& keys) {
   EXPECT_EQ(answers(view, keys), answers(sketch, keys));
   EXPECT_EQ(view->to_bytes(), sketch->to_bytes());
-  if (sketch.abilities().distinct) {
+  if (sketch.has<Cardinality>()) {
     EXPECT_EQ(view.distinct().estimate, sketch.distinct().estimate);
     EXPECT_EQ(view.distinct().upper, sketch.distinct().upper);
   }
@@ -69,7 +70,7 @@ TEST_P(Views, CheckTheChecksumUnlessToldNotToAndThenStayInBounds) {
       const View<AnySketch> view(bytes, {.verify_checksum = false});
       ++opened;
       view->properties();
-      if (view->abilities().distinct) view->distinct();
+      if (view->has<Cardinality>()) view->distinct();
       answers(*view, asked);
     });
   }
@@ -128,7 +129,7 @@ TEST(InPlace, RefusesToGrow) {
 }
 
 class Lookups : public testing::TestWithParam<Variant> {};
-INSTANTIATE_TEST_SUITE_P(All, Lookups, testing::ValuesIn(variants_that(&Abilities::membership)),
+INSTANTIATE_TEST_SUITE_P(All, Lookups, testing::ValuesIn(variants_with<Membership>()),
                          testing::PrintToStringParamName());
 
 TEST_P(Lookups, GiveOneAnswerAsBytesBitsAndRows) {

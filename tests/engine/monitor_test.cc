@@ -23,7 +23,7 @@ TEST(Monitors, LeaveTheSketchAsItWouldBe) {
     const auto fill = [&](auto& sketch) {
       sketch.add(rows);
       sketch.add("one more");
-      if (plain.abilities().weights) sketch.add(rows, keys);
+      if (plain.has<Weighted>()) sketch.add(rows, keys);
     };
     fill(monitor);
     fill(plain);

@@ -22,7 +22,7 @@ INSTANTIATE_TEST_SUITE_P(All, Parallel, testing::ValuesIn(variants()),
                          testing::PrintToStringParamName());
 
 TEST_P(Parallel, GivesTheSerialBytesOrRepeatsBetweenTheTruthAndPlain) {
-  if (GetParam().abilities().stores_repeats) GTEST_SKIP() << "the stream repeats keys too often";
+  if (GetParam().has<Multiset>()) GTEST_SKIP() << "the stream repeats keys too often";
   const Words noise = distinct_keys(stream().size());
   const std::vector<std::uint8_t> bitmap(noise.begin(), noise.end());
   const Keys keys = Keys(stream()).with_validity(bitmap, 5);
@@ -44,7 +44,7 @@ TEST_P(Parallel, GivesTheSerialBytesOrRepeatsBetweenTheTruthAndPlain) {
     const AnySketch sketch = build(GetParam());
     EXPECT_EQ(sketch->to_bytes(),
               (GetParam().ignores_order ? serial : build(GetParam()))->to_bytes());
-    if (!sketch.abilities().frequency || GetParam().ignores_order) continue;
+    if (!sketch.has<Frequency>() || GetParam().ignores_order) continue;
     const Keys some = Keys(stream()).slice(0, 2000);
     const Words counts = key_answers(sketch, some);
     const Words ceilings = key_answers(serial, some);

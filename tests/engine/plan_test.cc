@@ -9,7 +9,7 @@ namespace {
 std::vector<std::string_view> plannable_kinds() {
   std::vector<std::string_view> names;
   for (const Kind* kind : kinds()) {
-    if (kind->plan != nullptr) names.push_back(kind->name);
+    if (kind->has_plan) names.push_back(kind->name);
   }
   return names;
 }
@@ -23,10 +23,9 @@ TEST(Plans, GiveTheSizeThatTheSketchReaches) {
       EXPECT_LE(planned.guarantee.error, error);
       AnySketch sketch(kind, planned.arguments);
       sketch.add(values);
-      const Abilities can = sketch.abilities();
       const auto bytes = static_cast<double>(planned.bytes);
-      const double slack = can.quantiles || can.sample || kind == "exaloglog" ? 0.8
-                           : can.membership && !can.capacity                  ? 0.2
+      const double slack = sketch.has<Quantiles>() || sketch.has<Sampling>() || kind == "exaloglog" ? 0.8
+                           : sketch.has<Membership>() && !sketch.has<FixedCapacity>()                  ? 0.2
                                                                               : 0;
       EXPECT_NEAR(static_cast<double>(sketch->size_bytes()), bytes, slack * bytes);
     }

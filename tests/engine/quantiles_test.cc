@@ -17,11 +17,11 @@ Reals counting(std::size_t count) {
 }
 
 template <class Concrete>
-class Quantiles : public testing::Test {};
+class QuantileKind : public testing::Test {};
 using QuantileSketches = testing::Types<DDSketch, TDigest>;
-TYPED_TEST_SUITE(Quantiles, QuantileSketches, );
+TYPED_TEST_SUITE(QuantileKind, QuantileSketches, );
 
-TYPED_TEST(Quantiles, NeverDecreaseAndStayWithinTheExtremes) {
+TYPED_TEST(QuantileKind, NeverDecreaseAndStayWithinTheExtremes) {
   Reals huge(3000, 1.7e308);
   for (std::size_t i = 0; i < huge.size(); ++i)
     huge[i] *= (i % 2 == 0 ? 1 : -1) * (1 - static_cast<double>(i) / 1e4);
@@ -45,7 +45,7 @@ TYPED_TEST(Quantiles, NeverDecreaseAndStayWithinTheExtremes) {
   }
 }
 
-TYPED_TEST(Quantiles, CountNaNsApartAndSkipNulls) {
+TYPED_TEST(QuantileKind, CountNaNsApartAndSkipNulls) {
   TypeParam sketch;
   sketch.add(
       Keys(Reals{1, std::nan(""), 1e9, 3, 1e9}).with_validity(std::array<std::uint8_t, 1>{0b11011}),
@@ -58,7 +58,7 @@ TYPED_TEST(Quantiles, CountNaNsApartAndSkipNulls) {
   EXPECT_EQ(sketch.rank(0.5), 0);
 }
 
-TYPED_TEST(Quantiles, AWeightActsAsRepeats) {
+TYPED_TEST(QuantileKind, AWeightActsAsRepeats) {
   TypeParam sketch;
   sketch.add(counting(5000));
   sketch.add(2500, 1'000'000'000'000);
@@ -67,7 +67,7 @@ TYPED_TEST(Quantiles, AWeightActsAsRepeats) {
   EXPECT_LT(sketch.rank(2400), 1e-8);
 }
 
-TYPED_TEST(Quantiles, RefuseQuestionsWithoutAnAnswer) {
+TYPED_TEST(QuantileKind, RefuseQuestionsWithoutAnAnswer) {
   TypeParam sketch;
   EXPECT_FAILS(invalid_argument, "no values", sketch.quantile(0.5));
   EXPECT_FAILS(invalid_argument, "no values", sketch.min());
@@ -152,7 +152,7 @@ RC_GTEST_PROP(TDigest, IsExactForUpTo100Values, ()) {
     RC_ASSERT(digest.quantile(q) == bench::quantile(values, q));
 }
 
-TYPED_TEST(Quantiles, TakeTheIndexThatTheDecimalGives) {
+TYPED_TEST(QuantileKind, TakeTheIndexThatTheDecimalGives) {
   for (int ones = 1; ones < 100; ++ones) {
     TypeParam sketch;
     sketch.add(1, ones);
@@ -162,7 +162,7 @@ TYPED_TEST(Quantiles, TakeTheIndexThatTheDecimalGives) {
   }
 }
 
-TYPED_TEST(Quantiles, BoundIntegersThatNoDoubleHolds) {
+TYPED_TEST(QuantileKind, BoundIntegersThatNoDoubleHolds) {
   const auto expect_covered = [](auto integer) {
     const std::array values{integer};
     std::array<TypeParam, 4> sketches;

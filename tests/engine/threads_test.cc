@@ -31,7 +31,7 @@ TEST(Threads, ManyReadersShareASketch) {
     on_each_thread([&](std::size_t /*thread*/) {
       EXPECT_EQ(answers(sketch, keys), answers(copy, keys));
       EXPECT_EQ(sketch->to_bytes(), copy->to_bytes());
-      if (!sketch.abilities().distinct) return;
+      if (!sketch.has<Cardinality>()) return;
       EXPECT_EQ(sketch.distinct().estimate, copy.distinct().estimate);
     });
   }

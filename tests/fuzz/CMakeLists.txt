@@ -23,7 +23,7 @@ endfunction()
 add_fuzzer(loader_fuzzer test_headers loader)
 add_fuzzer(formats_fuzzer test_headers parquet-bloom redis-hll datasketches-hll postgres-hll)
 if(SKETCHLINE_FUZZ_COVERAGE)
-  target_compile_options(sketchline PRIVATE -fsanitize=fuzzer-no-link)
+  target_compile_options(sketchline_core PRIVATE -fsanitize=fuzzer-no-link)
 endif()
 
 if(SKETCHLINE_TOOLS)

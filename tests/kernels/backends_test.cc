@@ -31,7 +31,7 @@ class Backends : public testing::TestWithParam<Variant> {
     const auto outcome = [&](Backend backend) {
       AnySketch sketch = GetParam().make({.backend = backend});
       Words results = use(sketch);
-      if (sketch.abilities().distinct)
+      if (sketch.has<Cardinality>())
         results.push_back(std::bit_cast<std::uint64_t>(sketch.distinct().estimate));
       for (const Property& property : sketch.properties()) {
         if (const auto* real = std::get_if<double>(&property.value))
@@ -121,7 +121,7 @@ TEST_P(Backends, AgreeOnMergesAndOnCountersThatWiden) {
     put(other, distinct_keys(4000));
     for (int round = 0; round < 5; ++round) {
       if (GetParam().merges()) sketch.merge(other);
-      if (sketch.abilities().weights) sketch.add(keys, weights);
+      if (sketch.has<Weighted>()) sketch.add(keys, weights);
     }
     if (GetParam().merges()) sketch.merge(AnySketch(sketch));
     return answers(sketch, keys);
@@ -152,9 +152,8 @@ TEST_P(Backends, GiveSingleKeysTheResultsOfBatches) {
       auto* const cuckoo = sketch.get_if<CuckooFilter>();
       cuckoo != nullptr ? static_cast<void>(cuckoo->add(key)) : sketch.add(key);
     }
-    const Abilities abilities = sketch.abilities();
     for (const std::uint64_t key : queries) {
-      if (abilities.membership || abilities.frequency) results.push_back(sketch.query(key));
+      if (sketch.has<Querying>()) results.push_back(sketch.query(key));
     }
     EXPECT_TRUE(sketch->to_bytes() == expected) << backend.name();
     EXPECT_EQ(results, key_answers(batched, queries)) << backend.name();
@@ -171,7 +170,7 @@ TEST(SortKernel, SortsEveryLength) {
     std::sort(expected.begin(), expected.end());
     for (const Backend backend : Backend::supported()) {
       std::vector<double> sorted(size);
-      backend->quantiles.sort({values.data(), size}, sorted.data());
+      backend.select(kernels::quantile_kernels).sort({values.data(), size}, sorted.data());
       ASSERT_TRUE(sorted == expected) << backend.name() << ", " << size;
     }
   }

@@ -29,23 +29,22 @@ struct Recipe {
 inline Value word(const char* text) { return std::string(text); }
 
 /// Skewed integers of both signs, with a real and a string now and then where the kind takes them.
-inline KeyValue row_key(const Abilities& can, int row) {
+inline KeyValue row_key(const AnySketch& sketch, int row) {
   const int id = row % 3 == 0 ? row % 5 : row;
-  if (!can.foreign && row % 11 == 10) return id + 0.25;
-  if (!can.foreign && !can.quantiles && row % 7 == 1) return "key " + std::to_string(id);
+  if (!sketch.has<Foreign>() && row % 11 == 10) return id + 0.25;
+  if (!sketch.has<Foreign>() && !sketch.has<Quantiles>() && row % 7 == 1) return "key " + std::to_string(id);
   return std::int64_t{id - 2};
 }
 
 inline AnySketch cook(const Recipe& recipe, int first_row = 0) {
   AnySketch sketch(recipe.kind, recipe.arguments,
-                   find_kind(recipe.kind).abilities.fixed_seed ? default_seed : 7);
+                   find_kind(recipe.kind).takes_seed ? 7 : default_seed);
   auto* const groups = sketch.get_if<Grouped>();
-  const Abilities can = (groups != nullptr ? groups->model() : sketch).abilities();
-  for (int row = first_row; row < first_row + recipe.rows; ++row) {
-    const KeyValue value = row_key(can, row);
+    for (int row = first_row; row < first_row + recipe.rows; ++row) {
+    const KeyValue value = row_key(groups != nullptr ? groups->model() : sketch, row);
     const std::array key{Key::of(value)};
     const std::array group{row % 20 == 0 ? Key(row % 3) : Key("large")};
-    if (can.timed && row % 10 == 0) sketch.advance_to(1000 + row % 200 / 10 + row / 200);
+    if (sketch.has<Timed>() && row % 10 == 0) sketch.advance_to(1000 + row % 200 / 10 + row / 200);
     groups != nullptr ? groups->add(group, key) : sketch.add(key);
   }
   if (recipe.finish) recipe.finish(sketch);
@@ -171,22 +170,21 @@ inline std::string interview(const AnySketch& sketch) {
   const auto show = [&](const auto& bounds) {
     out << ' ' << bounds.estimate << " (" << bounds.lower << ' ' << bounds.upper << ')';
   };
-  const Abilities can = sketch.abilities();
   out << sketch.kind().name << " of " << to_string(sketch->key_kinds());
-  if (can.weights) out << "; total " << sketch.total();
-  if (can.distinct) out << "; distinct", show(sketch.distinct());
-  if (can.membership || can.frequency) out << "; keys";
-  for (int row = 0; row < 260 && (can.membership || can.frequency); row += row < 16 ? 1 : 8) {
-    const KeyValue key = row_key(can, row);
+  if (sketch.has<Weighted>()) out << "; total " << sketch.total();
+  if (sketch.has<Cardinality>()) out << "; distinct", show(sketch.distinct());
+  if (sketch.has<Membership>() || sketch.has<Frequency>()) out << "; keys";
+  for (int row = 0; row < 260 && (sketch.has<Membership>() || sketch.has<Frequency>()); row += row < 16 ? 1 : 8) {
+    const KeyValue key = row_key(sketch, row);
     if (Key::of(key).kind().overlaps(sketch->key_kinds())) out << ' ' << sketch.query(Key::of(key));
   }
-  for (const auto& item : can.top ? sketch.top(3).items : TopKeys().items)
+  for (const auto& item : sketch.has<HeavyHitters>() ? sketch.top(3).items : TopKeys().items)
     out << "; top", show_key(item.key), show(item.count);
   for (const double q : {0.0, 0.25, 0.5, 0.75, 1.0}) {
-    if (can.quantiles && sketch.total() != 0) out << "; q" << q, show(sketch.quantile(q));
+    if (sketch.has<Quantiles>() && sketch.total() != 0) out << "; q" << q, show(sketch.quantile(q));
   }
-  if (can.sample) out << "; sample";
-  for (const KeyValue& key : can.sample ? sketch.sample() : std::vector<KeyValue>()) show_key(key);
+  if (sketch.has<Sampling>()) out << "; sample";
+  for (const KeyValue& key : sketch.has<Sampling>() ? sketch.sample() : std::vector<KeyValue>()) show_key(key);
   if (const auto* groups = sketch.get_if<Grouped>()) {
     groups->for_each([&](const Key& name, const AnySketch& part) {
       out << "; group", show_key(name.value()), out << " [" << interview(part) << ']';

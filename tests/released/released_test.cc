@@ -26,7 +26,7 @@ TEST_P(Released, OpensWholeAndAnswersAlike) {
 TEST_P(Released, MergesWithANewSketchOfTheSameOptions) {
   const AnySketch stored = AnySketch::load(path);
   const AnySketch later = cook(GetParam(), GetParam().rows);
-  if (!stored.abilities().merge) {
+  if (!stored.has<Merging>()) {
     EXPECT_EQ(interview(stored), interview(cook(GetParam())));
     return;
   }
@@ -37,7 +37,7 @@ TEST_P(Released, MergesWithANewSketchOfTheSameOptions) {
       return merged;
     };
     const AnySketch merged = merged_with(stored);
-    if (!stored.abilities().sample) {
+    if (!stored.has<Sampling>()) {
       const Bytes rebuilt = cook(GetParam())->to_bytes();
       EXPECT_EQ(interview(merged), interview(merged_with(AnySketch::from_bytes(rebuilt))));
       continue;

@@ -46,11 +46,11 @@ inline std::vector<Variant> contract_variants() {
 }
 
 inline AnySketch sample_of(const Variant& variant, int rounds) {
-  AnySketch sketch = variant.make({}, variant.abilities().fixed_seed ? default_seed : 7);
-  for (int i = 0; sketch.abilities().foreign && i < rounds; ++i) sketch.add(i - 5);
-  if (sketch.abilities().foreign) return sketch;
+  AnySketch sketch = variant.make({}, find_kind(variant.kind).takes_seed ? 7 : default_seed);
+  for (int i = 0; sketch.has<Foreign>() && i < rounds; ++i) sketch.add(i - 5);
+  if (sketch.has<Foreign>()) return sketch;
   auto* const groups = sketch.get_if<Grouped>();
-  const bool takes_strings = !answering(sketch).quantiles;
+  const bool takes_strings = !answering(sketch).has<Quantiles>();
   for (int i = 0; i < rounds; ++i) {
     const std::string text(static_cast<std::size_t>(3 * i), 'k');
     const std::array<Key, 3> all{i - 5, i / 4.0, text};

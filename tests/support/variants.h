@@ -16,10 +16,11 @@ struct Variant {
   /// Whether its bytes are independent of the order of keys and merges.
   bool ignores_order = true;
 
-  Abilities abilities() const { return make().abilities(); }
+  template <class Some>
+  bool has() const { return make().has<Some>(); }
   /// Whether any two of its sketches can merge.
-  bool merges() const { return abilities().merge && !abilities().stores_repeats; }
-  bool takes_strings() const { return !abilities().quantiles; }
+  bool merges() const { return has<Merging>() && !has<Multiset>(); }
+  bool takes_strings() const { return !has<Quantiles>(); }
   /// Whether it is a Count-Min table and nothing more, so that merging only adds counters.
   bool is_bare_table() const { return kind == "count-min" && !arguments.contains("top"); }
 
@@ -108,10 +109,10 @@ inline std::vector<Variant> variants() {
   return all;
 }
 
-/// What the sketch can answer, or each of its groups can.
-inline Abilities answering(const AnySketch& sketch) {
+/// The sketch, or the model of its groups.
+inline const AnySketch& answering(const AnySketch& sketch) {
   const auto* const groups = sketch.get_if<Grouped>();
-  return (groups != nullptr ? groups->model() : sketch).abilities();
+  return groups != nullptr ? groups->model() : sketch;
 }
 
 /// Adds the keys. A cuckoo filter takes those that it has room for. Among groups, a key's hash
@@ -133,8 +134,7 @@ inline void put(AnySketch& sketch, const Keys& keys, Weights weights = {}) {
 
 /// The answer for each key, or nothing from a kind that answers no questions about keys.
 inline std::vector<std::uint64_t> key_answers(const AnySketch& sketch, const Keys& keys) {
-  const Abilities abilities = sketch.abilities();
-  if (!abilities.membership && !abilities.frequency) return {};
+  if (!sketch.has<Querying>()) return {};
   std::vector<std::uint64_t> result(keys.size(), 7);
   sketch.query(keys, result);
   return result;
@@ -147,17 +147,16 @@ inline std::vector<std::uint64_t> answers(const AnySketch& sketch, const Keys& k
   const auto note_bounds = [&](const auto& bounds) {
     for (const auto value : {bounds.estimate, bounds.lower, bounds.upper}) note(value);
   };
-  const Abilities can = sketch.abilities();
-  if (can.weights) note(sketch.total());
-  if (can.distinct) note_bounds(sketch.distinct());
+  if (sketch.has<Weighted>()) note(sketch.total());
+  if (sketch.has<Cardinality>()) note_bounds(sketch.distinct());
   for (const double q : {0.0, 0.3, 0.99}) {
-    if (can.quantiles && sketch.total() != 0) note_bounds(sketch.quantile(q));
+    if (sketch.has<Quantiles>() && sketch.total() != 0) note_bounds(sketch.quantile(q));
   }
-  for (const TopKeys::Item& item : (can.top ? sketch.top(3) : TopKeys()).items) {
+  for (const TopKeys::Item& item : (sketch.has<HeavyHitters>() ? sketch.top(3) : TopKeys()).items) {
     note(Key::of(item.key));
     note_bounds(item.count);
   }
-  for (const KeyValue& key : can.sample ? sketch.sample() : std::vector<KeyValue>())
+  for (const KeyValue& key : sketch.has<Sampling>() ? sketch.sample() : std::vector<KeyValue>())
     note(Key::of(key));
   if (const auto* const groups = sketch.get_if<Grouped>()) {
     groups->for_each([&](const Key& name, const AnySketch& part) {

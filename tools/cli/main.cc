@@ -64,7 +64,7 @@ std::vector<Command> commands_on_keys() {
        "For each record, print the sketch's answer, a tab and the key",
        "query paths.cm wanted.txt",
        query,
-       {add_sketch, add_input}},
+       {add_sketch, add_input, add_bounds}},
       {"filter",
        "Print the records whose key may be in a filter",
        "filter blocked.bloom -v -f 1 access.log",
@@ -80,11 +80,20 @@ std::vector<Command> commands_on_sketches() {
        "merge monday.hll tuesday.hll -o week.hll",
        merge,
        {add_sketches, add_output}},
+      {"intersect", "Keep the keys that all of some Bloom filters hold", "intersect monday.bloom tuesday.bloom -o both.bloom", intersect, {add_two_or_more, add_output}},
+      {"compare", "Estimate the union and the intersection of two distinct counters", "compare monday.hll tuesday.hll", compare, {add_two, add_confidence, add_json}},
+      {"fold", "Shrink a Bloom filter to fit the keys that it holds", "fold week.bloom -o small.bloom", fold, {add_sketch, add_fold, add_output}},
+      {"remove", "Take keys out of a cuckoo or counting filter", "remove blocked.cuckoo pardoned.txt -o blocked.cuckoo", remove, {add_sketch, add_input, add_output}},
       {"info",
        "Describe a saved sketch, and show what it holds",
        "info week.hll",
        info,
-       {add_sketch, add_confidence, add_top_count, add_quantile_list, add_json}},
+       {add_sketch, add_confidence, add_top_list, add_quantile_list, add_ranks, add_json}},
+  };
+}
+
+std::vector<Command> other_commands() {
+  return {
       {"plan",
        "Give the size and the guarantee of a sketch, from an error or a budget",
        "plan count-min --error 0.001 --queries 1000 --keys 5e6",
@@ -112,6 +121,7 @@ std::vector<Command> commands_on_sketches() {
 std::vector<Command> commands() {
   std::vector<Command> all = commands_on_keys();
   for (Command& command : commands_on_sketches()) all.push_back(std::move(command));
+  for (Command& command : other_commands()) all.push_back(std::move(command));
   return all;
 }
 

@@ -41,6 +41,10 @@ struct Settings {
   std::optional<std::uint64_t> window;
   bool certain = false;
   std::vector<double> quantiles{0.5, 0.9, 0.99};
+  bool quantiles_were_given = false;
+  /// The values whose ranks are wanted.
+  std::vector<double> ranks;
+  bool bounds = false;
   PlanOptions plan;
   AuditOptions audit;
   ImportOptions import;

@@ -5,18 +5,31 @@
 #include <funcapi.h>
 #include <mb/pg_wchar.h>
 #include <utils/builtins.h>
+#include <utils/memutils.h>
 
 static const sketchline_sketch* first_argument(FunctionCallInfo fcinfo) {
   return handle_load(CurrentMemoryContext, PG_GETARG_DATUM(0))->sketch;
 }
 
-static Datum bounds_record(FunctionCallInfo fcinfo, sketchline_bounds bounds) {
+static Datum three_columns(FunctionCallInfo fcinfo, Datum estimate, Datum lower, Datum upper) {
   TupleDesc columns = NULL;
   get_call_result_type(fcinfo, NULL, &columns);
-  Datum values[] = {Float8GetDatum(bounds.estimate), Float8GetDatum(bounds.lower),
-                    Float8GetDatum(bounds.upper)};
+  Datum values[] = {estimate, lower, upper};
   bool nulls[lengthof(values)] = {0};
   return HeapTupleGetDatum(heap_form_tuple(BlessTupleDesc(columns), values, nulls));
+}
+
+static Datum bounds_record(FunctionCallInfo fcinfo, sketchline_bounds bounds) {
+  return three_columns(fcinfo, Float8GetDatum(bounds.estimate), Float8GetDatum(bounds.lower), Float8GetDatum(bounds.upper));
+}
+
+PG_FUNCTION_INFO_V1(sketch_count_bounds);
+Datum sketch_count_bounds(PG_FUNCTION_ARGS) {
+  const Handle* const handle = handle_load(CurrentMemoryContext, PG_GETARG_DATUM(0));
+  const sketchline_value key = key_value(handle, key_type(fcinfo, 1), PG_GETARG_DATUM(1));
+  sketchline_count_bounds count;
+  check(sketchline_query_bounds(handle->sketch, &key, PG_GETARG_FLOAT8(2), &count, &failure));
+  return three_columns(fcinfo, count_datum(count.estimate), count_datum(count.lower), count_datum(count.upper));
 }
 
 PG_FUNCTION_INFO_V1(sketch_estimate);
@@ -33,30 +46,37 @@ Datum sketch_bounds(PG_FUNCTION_ARGS) {
   return bounds_record(fcinfo, count);
 }
 
-/* Returns false if there are no values, as in a group of nulls. */
-static bool find_quantile(FunctionCallInfo fcinfo, sketchline_bounds* value) {
+PG_FUNCTION_INFO_V1(sketch_estimate_intersection);
+Datum sketch_estimate_intersection(PG_FUNCTION_ARGS) {
+  sketchline_bounds count;
+  check(sketchline_estimate_intersection(first_argument(fcinfo), handle_load(CurrentMemoryContext, PG_GETARG_DATUM(1))->sketch, PG_GETARG_FLOAT8(2), &count, &failure));
+  return bounds_record(fcinfo, count);
+}
+
+typedef sketchline_status (*AskValues)(const sketchline_sketch*, double, sketchline_bounds*, sketchline_error*);
+
+/* The estimate, or a record with its bounds. Null if there are no values, as in a group of nulls. */
+static Datum ask_values(FunctionCallInfo fcinfo, AskValues ask, bool with_bounds) {
   const sketchline_sketch* const sketch = first_argument(fcinfo);
-  const sketchline_status status =
-      sketchline_quantile(sketch, PG_GETARG_FLOAT8(1), value, &failure);
   uint64_t total = 1;
-  if (status == SKETCHLINE_INVALID_ARGUMENT) sketchline_total(sketch, &total, NULL);
-  if (total != 0) check(status);
-  return total != 0;
+  if (sketchline_has(sketch, SKETCHLINE_QUANTILES)) check(sketchline_total(sketch, &total, &failure));
+  if (total == 0) PG_RETURN_NULL();
+  sketchline_bounds answer;
+  check(ask(sketch, PG_GETARG_FLOAT8(1), &answer, &failure));
+  return with_bounds ? bounds_record(fcinfo, answer) : Float8GetDatum(answer.estimate);
 }
 
 PG_FUNCTION_INFO_V1(sketch_quantile);
-Datum sketch_quantile(PG_FUNCTION_ARGS) {
-  sketchline_bounds value;
-  if (!find_quantile(fcinfo, &value)) PG_RETURN_NULL();
-  PG_RETURN_FLOAT8(value.estimate);
-}
+Datum sketch_quantile(PG_FUNCTION_ARGS) { return ask_values(fcinfo, sketchline_quantile, false); }
 
 PG_FUNCTION_INFO_V1(sketch_quantile_bounds);
-Datum sketch_quantile_bounds(PG_FUNCTION_ARGS) {
-  sketchline_bounds value;
-  if (!find_quantile(fcinfo, &value)) PG_RETURN_NULL();
-  return bounds_record(fcinfo, value);
-}
+Datum sketch_quantile_bounds(PG_FUNCTION_ARGS) { return ask_values(fcinfo, sketchline_quantile, true); }
+
+PG_FUNCTION_INFO_V1(sketch_rank);
+Datum sketch_rank(PG_FUNCTION_ARGS) { return ask_values(fcinfo, sketchline_rank, false); }
+
+PG_FUNCTION_INFO_V1(sketch_rank_bounds);
+Datum sketch_rank_bounds(PG_FUNCTION_ARGS) { return ask_values(fcinfo, sketchline_rank, true); }
 
 /* The library calls back with each item, and the server's functions might jump out of that call. So
  * the items are only copied then, and become rows afterwards. */
@@ -65,6 +85,7 @@ typedef struct Row {
   char name[NAMEDATALEN];
   sketchline_value value;
   sketchline_count_bounds count;
+  bytea* part;
   char text[];
 } Row;
 
@@ -102,6 +123,19 @@ static void keep_named(void* rows, const char* name, const sketchline_value* val
   if (row != NULL) strlcpy(row->name, name, sizeof row->name);
 }
 
+static void keep_group(void* context, const sketchline_value* name, const sketchline_sketch* part) {
+  Rows* const rows = context;
+  Row* const row = keep(rows, name);
+  size_t size = 0;
+  if (row != NULL && sketchline_to_bytes(part, NULL, 0, &size, NULL) == SKETCHLINE_OK && AllocSizeIsValid(VARHDRSZ + size))
+    row->part = allocate_or_null(CurrentMemoryContext, VARHDRSZ + size);
+  if (row != NULL && row->part != NULL && sketchline_to_bytes(part, VARDATA(row->part), size, &size, NULL) == SKETCHLINE_OK) {
+    SET_VARSIZE(row->part, VARHDRSZ + size);
+  } else {
+    rows->incomplete = true;
+  }
+}
+
 /* Bytes that are not text are shown as bytea is. */
 static Datum text_of(const Row* row) {
   const sketchline_value* const value = &row->value;
@@ -126,6 +160,7 @@ static Datum put_rows(FunctionCallInfo fcinfo, const Rows* rows) {
     /* The function's own columns take as many of these as it has. */
     Datum counted[] = {text_of(row), count_datum(row->count.estimate),
                        count_datum(row->count.lower), count_datum(row->count.upper)};
+    if (row->part != NULL) counted[1] = PointerGetDatum(row->part);
     Datum named[] = {CStringGetTextDatum(row->name), counted[0]};
     bool nulls[lengthof(counted)] = {0};
     tuplestore_putvalues(result->setResult, result->setDesc, row->name[0] != '\0' ? named : counted,
@@ -141,6 +176,20 @@ Datum sketch_top(PG_FUNCTION_ARGS) {
   Rows rows = {0};
   check(sketchline_top(first_argument(fcinfo), (size_t)PG_GETARG_INT32(1), keep_counted, &rows,
                        NULL, &failure));
+  return put_rows(fcinfo, &rows);
+}
+
+PG_FUNCTION_INFO_V1(sketch_above);
+Datum sketch_above(PG_FUNCTION_ARGS) {
+  Rows rows = {0};
+  check(sketchline_above(first_argument(fcinfo), PG_GETARG_FLOAT8(1), PG_GETARG_BOOL(2), keep_counted, &rows, NULL, &failure));
+  return put_rows(fcinfo, &rows);
+}
+
+PG_FUNCTION_INFO_V1(sketch_groups);
+Datum sketch_groups(PG_FUNCTION_ARGS) {
+  Rows rows = {0};
+  check(sketchline_groups(first_argument(fcinfo), keep_group, &rows, &failure));
   return put_rows(fcinfo, &rows);
 }
 

@@ -177,6 +177,10 @@ uint64 query_key(const Handle* handle, Oid type, Datum key) {
   return answer;
 }
 
+sketchline_value key_value(const Handle* handle, Oid type, Datum key) {
+  return key_of(handle, type, key, palloc(UUID_TEXT_SIZE));
+}
+
 uint64 weight_of(int64 weight) {
   if (weight >= 0) return (uint64)weight;
   ereport(ERROR, errcode(ERRCODE_INVALID_PARAMETER_VALUE),

@@ -11,6 +11,8 @@ Oid key_type(FunctionCallInfo fcinfo, int argument);
 
 void add_key(const Handle* handle, Oid type, Datum key, uint64 weight);
 uint64 query_key(const Handle* handle, Oid type, Datum key);
+/* For calls that are not made for every row of a scan. Text is in the current memory context. */
+sketchline_value key_value(const Handle* handle, Oid type, Datum key);
 
 /* A weight that SQL gave. */
 uint64 weight_of(int64 weight);

@@ -11,7 +11,7 @@ target_compile_options(nanobind-static PRIVATE -w)
 # A call for one key takes some 15 ns, so even the calls into nanobind and Python count.
 set_target_properties(sketchline_python nanobind-static PROPERTIES INTERPROCEDURAL_OPTIMIZATION_RELEASE ON)
 target_compile_options(sketchline_python PRIVATE -fno-plt)
-target_link_libraries(sketchline_python PRIVATE sketchline::sketchline)
+target_link_libraries(sketchline_python PRIVATE sketchline::core)
 # Another module in the process may hold another version of the library.
 target_link_options(sketchline_python PRIVATE LINKER:--exclude-libs,ALL)
 install(TARGETS sketchline_python LIBRARY DESTINATION sketchline COMPONENT python EXCLUDE_FROM_ALL)

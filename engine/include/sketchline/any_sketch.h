@@ -14,8 +14,8 @@
 
 namespace sketchline {
 
-/// Owns a sketch of any kind. `->` reaches the calls of `Sketch`, such as `save` and `clear`.
-/// A call that `abilities()` does not list throws `ErrorCode::unsupported`.
+/// Owns a sketch of any kind. `->` reaches the calls of `Sketch`, such as `save` and `clear`, and
+/// `require` every ability. A call for one that the sketch lacks throws `ErrorCode::unsupported`.
 class AnySketch {
  public:
   /// Throws if the kind, a parameter's name or a value is wrong.
@@ -23,12 +23,18 @@ class AnySketch {
             const Runtime& runtime = {});
 
   template <std::derived_from<Sketch> Concrete>
-  explicit AnySketch(Concrete sketch) : sketch_(std::make_unique<Concrete>(std::move(sketch))) {}
+  explicit AnySketch(Concrete sketch) : AnySketch(std::make_unique<Concrete>(std::move(sketch))) {}
+  explicit AnySketch(std::unique_ptr<Sketch> sketch) noexcept
+      : sketch_(std::move(sketch)), adding_(sketch_->as<Adding>()), querying_(sketch_->as<Querying>()) {}
 
+  /// A sketch of these keys, also of a kind that takes no more once it is built. Where a capacity is
+  /// needed, the default is the number of rows.
+  static AnySketch build(const Kind& kind, const Keys& keys, Arguments arguments = {},
+                         std::uint64_t seed = default_seed, const Runtime& runtime = {});
   static AnySketch from_bytes(std::span<const std::byte> bytes, const Runtime& runtime = {});
   static AnySketch load(const std::filesystem::path& path, const Runtime& runtime = {});
 
-  AnySketch(const AnySketch& other) : sketch_(other.sketch_->clone()) {}
+  AnySketch(const AnySketch& other) : AnySketch(other->clone()) {}
   AnySketch(AnySketch&&) noexcept = default;
   AnySketch& operator=(const AnySketch& other) { return *this = AnySketch(other); }
   AnySketch& operator=(AnySketch&&) noexcept = default;
@@ -40,7 +46,26 @@ class AnySketch {
   const Sketch* operator->() const noexcept { return sketch_.get(); }
 
   const Kind& kind() const noexcept { return sketch_->kind(); }
-  Abilities abilities() const noexcept { return sketch_->abilities(); }
+
+  /// As in `Sketch`.
+  template <class Some>
+  bool has() const noexcept {
+    return sketch_->has<Some>();
+  }
+  template <class Some>
+  Some& require() {
+    if constexpr (std::same_as<Some, Adding>) {
+      if (adding_ != nullptr) [[likely]] return *adding_;
+    }
+    return sketch_->require<Some>();
+  }
+  template <class Some>
+  const Some& require() const {
+    if constexpr (std::same_as<Some, Querying>) {
+      if (querying_ != nullptr) [[likely]] return *querying_;
+    }
+    return sketch_->require<Some>();
+  }
 
   /// The sketch as its own class, or null if it is of another.
   template <std::derived_from<Sketch> Concrete>
@@ -52,86 +77,90 @@ class AnySketch {
     return const_cast<AnySketch*>(this)->get_if<Concrete>();
   }
 
-  void add(const Keys& keys) { sketch_->add_batch(keys, nullptr); }
-  void add(const Keys& keys, Weights weights);
+  void add(const Keys& keys) { require<Adding>().add_batch(keys, nullptr); }
+  void add(const Keys& keys, Weights weights) {
+    require<Weighted>();
+    require<Adding>().add_batch(keys, detail::one_for_each(keys, weights));
+  }
   /// A kind without weights needs a `weight` of 1.
   void add(const KeyRef& key, Weight weight = 1) {
-    if (weight.value() != 1) require_weights();
-    sketch_->add_key(key, weight.value());
+    if (weight.value() != 1) require<Weighted>();
+    require<Adding>().add_key(key, weight.value());
   }
   template <detail::CString P, std::integral N>
   void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
-  void merge(const AnySketch& other) { sketch_->merge_sketch(*other); }
+  void merge(const AnySketch& other) { detail::merge(*sketch_, *other); }
 
-  /// Writes one answer for each row: 1 or 0 from a filter, an estimated count from a counter.
-  /// Throws if the sketch is not empty but has never held keys of these kinds.
-  void query(const Keys& keys, std::span<std::uint64_t> answers) const;
+  /// Throws if the sketch is not empty but has never held keys of these kinds. Every call here that asks about keys checks that.
+  void require_held(KeyKinds asked) const;
+  /// That check, and then `require`.
+  template <class Some>
+  const Some& asked_about(KeyKinds kinds) const {
+    require_held(kinds);
+    return require<Some>();
+  }
+
+  /// As in `Querying`, `Membership`, `Frequency` and `Removing`.
+  void query(const Keys& keys, std::span<std::uint64_t> answers) const {
+    asked_about<Querying>(keys.kinds()).query(keys, answers);
+  }
   std::uint64_t query(const KeyRef& key) const {
     if (!key.kind().overlaps(sketch_->key_kinds())) [[unlikely]]
       require_held(key.kind());
-    return sketch_->answer_key(key);
+    return require<Querying>().query(key);
   }
-
-  /// For filters, as in `FilterOf`. They throw as `query` does.
   void contains(const Keys& keys, std::span<std::uint8_t> found) const {
-    as_filter(keys).find_each(keys, found);
+    asked_about<Membership>(keys.kinds()).contains(keys, found);
   }
   void contains_bitmap(const Keys& keys, std::span<std::uint8_t> bitmap) const {
-    as_filter(keys).find_bits(keys, bitmap);
+    asked_about<Membership>(keys.kinds()).contains_bitmap(keys, bitmap);
   }
   std::size_t select(const Keys& keys, std::span<std::uint32_t> rows) const {
-    return as_filter(keys).find_rows(keys, rows);
+    return asked_about<Membership>(keys.kinds()).select(keys, rows);
   }
-
-  /// As in `CuckooFilter` and `CountingBloom`.
+  CountBounds count_bounds(const KeyRef& key, double confidence = default_confidence) const {
+    return asked_about<Frequency>(key.kind()).bounds(key, confidence);
+  }
   void remove(const Keys& keys, std::span<std::uint8_t> removed) {
     require_held(keys.kinds());
-    sketch_->remove_batch(keys, removed);
+    require<Removing>().remove(keys, removed);
   }
 
-  /// As in `SlidingWindow` and `RateLimiter`. Empty `costs` are 1 each.
-  void advance_to(std::uint64_t time) { sketch_->set_time(time); }
-  void reset_clock(std::uint64_t time) { sketch_->reset_time(time); }
-  void allow(std::uint64_t time, const Keys& keys, Weights costs, std::span<std::uint8_t> admitted);
+  /// As in `Timed` and `Limiting`. Empty `costs` are 1 each.
+  void advance_to(Time time) { require<Timed>().advance_to(time); }
+  void reset_clock(Time time) { require<Timed>().reset_clock(time); }
+  void allow(Time time, const Keys& keys, Weights costs, std::span<std::uint8_t> admitted) {
+    require<Limiting>().allow_batch(time, keys, costs.empty() ? nullptr : detail::one_for_each(keys, costs), admitted);
+  }
 
-  /// The estimated number of different keys.
+  /// As in the abilities that answer for the whole stream.
   Bounds distinct(double confidence = default_confidence) const {
-    return sketch_->distinct(confidence);
+    return require<Cardinality>().bounds(confidence);
   }
-
-  /// The `count` commonest keys.
-  TopKeys top(std::size_t count) const { return sketch_->list_top(count); }
-
-  /// The value at index floor(q x (n - 1)) of the sorted values, within bounds that are certain.
-  Bounds quantile(double q) const { return sketch_->bound_quantile(q); }
-
-  std::vector<KeyValue> sample() const { return sketch_->list_sample(); }
-
-  /// For a kind that takes weights, their sum. A quantile sketch leaves out those of NaNs.
-  std::uint64_t total() const { return sketch_->total_weight(); }
+  TopKeys top(std::size_t count) const { return require<HeavyHitters>().commonest(count); }
+  Bounds quantile(double q) const { return require<Quantiles>().quantile_bounds(q); }
+  Bounds rank(double value) const { return require<Quantiles>().rank_bounds(value); }
+  std::vector<KeyValue> sample() const { return require<Sampling>().sample(); }
+  std::uint64_t total() const { return require<Weighted>().total(); }
 
   /// The number of keys that it was sized for, if it was.
-  std::optional<std::uint64_t> capacity() const noexcept { return sketch_->sized_for(); }
-
-  /// Reads the whole sketch. `confidence` is for a distinct counter's bound.
-  Health health(double confidence = default_confidence) const {
-    return sketch_->examine(confidence);
+  std::optional<std::uint64_t> capacity() const noexcept {
+    return has<FixedCapacity>() ? sketch_->as<FixedCapacity>()->sized_for() : std::nullopt;
   }
 
-  /// The parameters and the present state of this kind of sketch, with its health.
+  Health health(double confidence = default_confidence) const { return sketch_->health(confidence); }
+
+  /// The sketch's properties, and then its health.
   std::vector<Property> properties(double confidence = default_confidence) const;
 
  private:
-  friend class SlidingWindow;
-  friend struct detail::Access;
-
-  explicit AnySketch(std::unique_ptr<Sketch> sketch) noexcept : sketch_(std::move(sketch)) {}
-
-  void require_held(KeyKinds asked) const;
-  void require_weights() const;
-  const Sketch& as_filter(const Keys& keys) const;
-
   std::unique_ptr<Sketch> sketch_;
+  /// Looked up once, because a call for one key takes no longer than a lookup does.
+  Adding* adding_;
+  const Querying* querying_;
 };
+
+template <>
+detail::Accepted detail::accepted_by<AnySketch>() noexcept;
 
 }  // namespace sketchline

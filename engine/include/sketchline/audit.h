@@ -11,6 +11,7 @@
 
 #include "sketchline/plan.h"
 #include "sketchline/recording.h"
+#include "sketchline/sketch.h"
 
 namespace sketchline {
 
@@ -47,7 +48,7 @@ struct AuditOptions {
   Backend backend = {};
 };
 
-/// Each percentile is the least error that that share of the answers stays within.
+/// `p99` is the error that 99% of the answers stay within, and so on.
 struct Spread {
   double mean;
   double median;

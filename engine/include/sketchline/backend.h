@@ -4,7 +4,7 @@
 #include <string_view>
 #include <vector>
 
-#include "sketchline/kernels/kernels.h"
+#include "sketchline/kernels/backends.h"
 
 namespace sketchline {
 
@@ -12,7 +12,7 @@ namespace sketchline {
 class Backend {
  public:
   /// The fastest that this CPU supports.
-  Backend() noexcept : kernels_(kernels::supported().front()) {}
+  Backend() noexcept : id_(&kernels::supported().front()) {}
 
   /// The one with this name, in any letter case. Throws unless this CPU supports it.
   explicit Backend(std::string_view name);
@@ -20,16 +20,19 @@ class Backend {
   /// All that this CPU supports, fastest first. The last is "reference".
   static std::vector<Backend> supported();
 
-  std::string_view name() const noexcept { return kernels_->name; }
+  std::string_view name() const noexcept { return id_->name; }
   bool operator==(const Backend&) const = default;
 
-  /// For the library's own use.
-  const kernels::Kernels* operator->() const noexcept { return kernels_; }
+  /// This back end's kernels of one family.
+  template <class Family>
+  const Family& select(const kernels::ByBackend<Family>& family) const noexcept {
+    return *family[id_->index];
+  }
 
  private:
-  explicit Backend(const kernels::Kernels* kernels) noexcept : kernels_(kernels) {}
+  explicit Backend(const kernels::BackendId* id) noexcept : id_(id) {}
 
-  const kernels::Kernels* kernels_;
+  const kernels::BackendId* id_;
 };
 
 }  // namespace sketchline

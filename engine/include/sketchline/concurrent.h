@@ -48,10 +48,12 @@ class ConcurrentBloomFilter {
   void add(const Keys& keys);
   bool contains(const KeyRef& key) const noexcept;
   void contains(const Keys& keys, std::span<std::uint8_t> found) const;
+  KeyKinds key_kinds() const noexcept { return kinds_.get(); }
   BloomFilter snapshot() const;
 
  private:
   BloomFilter filter_;
+  const kernels::SharedBloomKernels* kernels_;
   detail::SharedKinds kinds_;
 };
 
@@ -68,12 +70,13 @@ class ConcurrentCountMin {
   template <detail::CString P, std::integral N>
   void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void add(const Keys& keys) { add_batch(keys, nullptr); }
-  void add(const Keys& keys, Weights weights);
+  void add(const Keys& keys, Weights weights) { add_batch(keys, detail::one_for_each(keys, weights)); }
 
   std::uint64_t estimate(const KeyRef& key) const noexcept;
   void estimate(const Keys& keys, std::span<std::uint64_t> counts) const;
   /// It includes adds that are under way.
   std::uint64_t total() const noexcept { return total_; }
+  KeyKinds key_kinds() const noexcept { return kinds_.get(); }
   CountMin snapshot() const;
 
  private:

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "sketchline/bloom_filter.h"
+#include "sketchline/detail/families/bloom_table.h"
 
 namespace sketchline {
 
@@ -13,7 +13,7 @@ namespace sketchline {
 ///
 /// **Remove only keys that were added:** removing another that happens to look present takes counts
 /// from other keys. Adds never allocate. `merge` needs the same shape.
-class CountingBloom final : public FilterOf<CountingBloom> {
+class CountingBloom final : public SketchOf<CountingBloom, Adding, Removing, Membership, Cardinality, Partitioned, FixedCapacity, Prefetching> {
  public:
   struct Options {
     /// The number of different keys at one time up to which the rate holds.
@@ -33,57 +33,51 @@ class CountingBloom final : public FilterOf<CountingBloom> {
 
   void add(const KeyRef& key) noexcept {
     record(key.kind());
-    cells_.add(key);
+    table_.add(hash_of(key));
   }
   void add(const Keys& keys) { add_batch(keys, nullptr); }
 
   /// Returns false, and changes nothing, if the key certainly is not there.
-  bool remove(const KeyRef& key) noexcept { return remove_hash(hash_of(key)); }
-  /// Removes in order, and writes what each removal returned. Null keys give 0.
-  void remove(const Keys& keys, std::span<std::uint8_t> removed);
+  bool remove(const KeyRef& key) noexcept { return table_.remove(hash_of(key)); }
+  void remove(const Keys& keys, std::span<std::uint8_t> removed) override;
 
-  bool contains(const KeyRef& key) const noexcept { return cells_.contains(key); }
-  using FilterOf::contains;
+  bool contains(const KeyRef& key) const noexcept { return table_.contains(hash_of(key)); }
+  void contains(const Keys& keys, std::span<std::uint8_t> found) const override {
+    table_.contains(keys, hasher(), found);
+  }
 
   /// The estimated number of different keys, and the rate that the present counters give.
-  double estimate() const noexcept { return cells_.estimate(); }
-  Bounds bounds(double confidence = default_confidence) const { return cells_.bounds(confidence); }
-  double current_fpr() const noexcept { return cells_.current_fpr(); }
+  double estimate() const noexcept { return table_.estimate(); }
+  Bounds bounds(double confidence = default_confidence) const override { return table_.bounds(confidence); }
+  double current_fpr() const noexcept { return table_.current_fpr(); }
 
-  std::uint64_t capacity() const noexcept { return cells_.capacity_; }
-  double fpr() const noexcept { return cells_.fpr_; }
-  std::size_t size_bytes() const noexcept override { return cells_.size_bytes(); }
+  std::uint64_t capacity() const noexcept { return table_.size().capacity; }
+  double fpr() const noexcept { return table_.size().fpr; }
+  std::size_t size_bytes() const noexcept override { return table_.bytes().size(); }
 
   static const Kind description;
 
  private:
-  explicit CountingBloom(BloomFilter cells)
-      : FilterOf(cells.seed(), cells.backend()), cells_(std::move(cells)) {}
+  CountingBloom(detail::BloomTable table, std::uint64_t seed, Backend backend) noexcept
+      : SketchOf(seed, backend), table_(std::move(table)) {}
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
 
-  std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
-  void merge_state(const Sketch& same_kind) override;
-  void clear_state() noexcept override;
-  void encode(detail::Encoder& out) const override;
-  std::vector<Property> properties() const override;
-  Health examine(double confidence) const override { return cells_.examine(confidence); }
-  detail::Sharing sharing() const noexcept override;
-  void find(kernels::Hashes hashes, std::uint8_t* found) const override {
-    cells_.find(hashes, found);
-  }
-  void fetch(kernels::Hashes hashes) const noexcept override { cells_.fetch(hashes); }
-  Bounds distinct(double confidence) const override { return bounds(confidence); }
+  void add_key(const KeyRef& key, std::uint64_t /*weight*/) override { add(key); }
+  std::uint64_t query(const KeyRef& key) const override { return contains(key) ? 1 : 0; }
+  void prefetch_hashes(kernels::Hashes hashes) const noexcept override { table_.prefetch(hashes); }
   std::optional<std::uint64_t> sized_for() const noexcept override { return capacity(); }
-  std::size_t add_part(kernels::Hashes hashes, const std::uint64_t* weights,
-                       detail::Part part) override {
-    return cells_.add_part(hashes, weights, part);
-  }
+  MergeCheck compare_shape(const Sketch& other) const override { return table_.compare_shape(as_self(other).table_); }
+  void merge_state(const Sketch& other) override { table_.merge(as_self(other).table_); }
+  std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
+  std::size_t peak_bytes() const noexcept override { return size_bytes(); }
+  std::size_t add_part(kernels::Hashes hashes, const std::uint64_t* weights, Part part) override;
+  void clear_state() noexcept override { table_.clear(); }
+  void encode(detail::Encoder& out) const override { table_.encode(out); }
+  std::vector<Property> properties() const override { return table_.properties(); }
+  Health health(double /*confidence*/) const override { return table_.health(); }
 
-  bool remove_hash(std::uint64_t hash) noexcept;
-
-  /// Its shape has counters for cells. Everything but removal is the same.
-  BloomFilter cells_;
+  detail::BloomTable table_;
 };
 
 }  // namespace sketchline

@@ -5,7 +5,8 @@
 #include <span>
 
 #include "sketchline/detail/buffer.h"
-#include "sketchline/filter.h"
+#include "sketchline/kernels/cuckoo.h"
+#include "sketchline/sketch.h"
 
 namespace sketchline {
 
@@ -15,7 +16,7 @@ namespace sketchline {
 /// Every add stores a copy, and a key has room for at most 8. **Remove only keys that were added:**
 /// removing another may take out a different key with the same fingerprint.
 /// `merge` needs the same shape, and room for the keys of both.
-class CuckooFilter final : public FilterOf<CuckooFilter> {
+class CuckooFilter final : public SketchOf<CuckooFilter, Multiset, Removing, Membership, Merging, FixedCapacity> {
  public:
   struct Options {
     /// The number of different keys that fit. A few per cent more usually do.
@@ -37,19 +38,19 @@ class CuckooFilter final : public FilterOf<CuckooFilter> {
   /// Returns false, and changes nothing, if there is no room for the key.
   [[nodiscard]] bool add(const KeyRef& key) noexcept;
   /// Adds in order, and writes 1 to `added[i]` if `keys[i]` had room. Null keys give 0.
-  void add(const Keys& keys, std::span<std::uint8_t> added);
+  void add(const Keys& keys, std::span<std::uint8_t> added) override;
   /// Throws `ErrorCode::full` at the first key without room. Those before it stay.
   void add(const Keys& keys) { add_batch(keys, nullptr); }
 
   /// Takes out one copy. Returns false if the key certainly is not there.
   bool remove(const KeyRef& key) noexcept { return remove_hash(hash_of(key)); }
-  void remove(const Keys& keys, std::span<std::uint8_t> removed);
+  void remove(const Keys& keys, std::span<std::uint8_t> removed) override;
 
   bool contains(const KeyRef& key) const noexcept { return count(key) != 0; }
-  using FilterOf::contains;
+  void contains(const Keys& keys, std::span<std::uint8_t> found) const override;
 
   /// The copies of `key`. It may be too high, but never too low.
-  unsigned count(const KeyRef& key) const noexcept;
+  unsigned count(const KeyRef& key) const noexcept override;
 
   /// The copies of all keys, and their share of the slots.
   std::uint64_t size() const noexcept { return size_; }
@@ -68,16 +69,15 @@ class CuckooFilter final : public FilterOf<CuckooFilter> {
                std::span<const std::byte> state);
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
 
-  std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
   void add_key(const KeyRef& key, std::uint64_t weight) override;
+  std::uint64_t query(const KeyRef& key) const override { return contains(key) ? 1 : 0; }
+  MergeCheck compare_shape(const Sketch& same_kind) const override;
   void merge_state(const Sketch& same_kind) override;
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
-  Health examine(double confidence) const override;
-  detail::Sharing sharing() const noexcept override;
-  void find(kernels::Hashes hashes, std::uint8_t* found) const override;
+  Health health(double confidence) const override;
   std::optional<std::uint64_t> sized_for() const noexcept override { return capacity_; }
 
   [[noreturn]] void refuse_row(std::size_t row) const;

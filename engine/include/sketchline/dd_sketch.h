@@ -36,12 +36,12 @@ class DDSketch final : public QuantileSketch<DDSketch> {
   /// The estimated value at index floor(q x (count - 1)) of the sorted values.
   double quantile(double q) const { return quantile_bounds(q).estimate; }
   /// The same, with bounds that are certain.
-  Bounds quantile_bounds(double q) const;
+  Bounds quantile_bounds(double q) const override;
 
   /// The estimated share of the values that are at most `value`.
   double rank(double value) const { return rank_bounds(value).estimate; }
   /// The same, with bounds that are certain.
-  Bounds rank_bounds(double value) const;
+  Bounds rank_bounds(double value) const override;
 
   /// What the buckets guarantee, which is at most what was asked for.
   double relative_error() const noexcept;
@@ -75,8 +75,8 @@ class DDSketch final : public QuantileSketch<DDSketch> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
-  detail::Sharing sharing() const noexcept override;
-  Bounds bound_quantile(double q) const override { return quantile_bounds(q); }
+  MergeCheck compare_shape(const Sketch& same_kind) const override;
+  std::size_t peak_bytes() const noexcept override;
 
   /// Each takes values from the start until it must grow, and returns how many. It grows, and can
   /// fail, only before the first.

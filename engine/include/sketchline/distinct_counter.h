@@ -4,15 +4,24 @@
 #include <cstdint>
 
 #include "sketchline/detail/buffer.h"
+#include "sketchline/guarantee.h"
 #include "sketchline/sketch.h"
 
 namespace sketchline {
+
+namespace detail {
+/// Specialised for each counter: the `Type` of its registers, and how one hash raises them.
+template <class Counter>
+struct Register;
+}  // namespace detail
 
 /// A counter starts sparse and all but exact, and allocates as it grows. Past 3 keys for each 16
 /// bytes of its registers it turns dense, and allocates no more. Its bytes do not depend on the
 /// order of adds or merges. `merge` accepts any precision, and leaves the lower of the two.
 template <class Self>
-class DistinctCounter : public SketchOf<Self> {
+class DistinctCounter : public SketchOf<Self, Adding, Overlap, Sharded> {
+  using Register = typename detail::Register<Self>::Type;
+
  public:
   static constexpr int min_precision = 4;
   static constexpr int max_precision = 21;
@@ -21,7 +30,7 @@ class DistinctCounter : public SketchOf<Self> {
   void add(const HashedKey& key) {
     const std::uint64_t hash = this->hasher().bits_of(key);
     if (dense_) [[likely]] {
-      Self::raise(table_.data<typename Self::Register>(), precision_, hash);
+      detail::Register<Self>::raise(table_.data<Register>(), precision_, hash);
     } else {
       add_hash(hash);
     }
@@ -33,18 +42,21 @@ class DistinctCounter : public SketchOf<Self> {
 
   /// The estimated number of different keys.
   double estimate() const noexcept;
-  Bounds bounds(double confidence = default_confidence) const;
+  Bounds bounds(double confidence = default_confidence) const final;
 
   /// The estimated number of keys in both sketches, by inclusion-exclusion. The error grows with
   /// the union, so it swamps a small overlap of large sets. Makes a copy for the union.
-  Bounds estimate_intersection(const Self& other, double confidence = default_confidence) const;
+  Bounds estimate_intersection(const Sketch& other, double confidence = default_confidence) const final;
 
   int precision() const noexcept { return precision_; }
   bool dense() const noexcept { return dense_; }
   std::size_t size_bytes() const noexcept final { return table_.size(); }
 
-  /// For the library's own use, on a dense sketch that is no view.
-  std::span<const std::uint8_t> registers() const noexcept { return table_.as<std::uint8_t>(); }
+  /// Leaves the sparse form at once.
+  void make_dense();
+  /// Empty while it is sparse, and in a view. A register may only be raised.
+  std::span<Register> registers() noexcept { return dense_ && !stored_ ? table_.as<Register>() : std::span<Register>(); }
+  std::span<const Register> registers() const noexcept { return const_cast<DistinctCounter*>(this)->registers(); }
 
  protected:
   DistinctCounter(int precision, bool dense, std::uint64_t seed, const Runtime& runtime);
@@ -52,24 +64,20 @@ class DistinctCounter : public SketchOf<Self> {
   DistinctCounter(DistinctCounter&&) noexcept = default;
   DistinctCounter& operator=(DistinctCounter&&) noexcept = default;
 
-  static std::unique_ptr<Sketch> create(const Arguments& arguments, std::uint64_t seed,
-                                        const Runtime& runtime);
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
   static Plan plan_sketch(Arguments arguments, const PlanOptions& options);
 
  private:
-  friend class ConcurrentHyperLogLog;
-
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const final;
   void add_batch(const Keys& keys, const std::uint64_t* weights) final;
   void merge_state(const Sketch& same_kind) final;
   void clear_state() noexcept final;
   void encode(detail::Encoder& out) const final;
   std::vector<Property> properties() const final;
-  Health examine(double confidence) const final;
-  detail::Sharing sharing() const noexcept final;
-  Bounds distinct(double confidence) const final { return bounds(confidence); }
-  void fetch(kernels::Hashes hashes) const noexcept final;
+  Health health(double confidence) const final;
+  void add_key(const KeyRef& key, std::uint64_t /*weight*/) final { add(key); }
+  MergeCheck compare_shape(const Sketch& other) const final { return {precision_ == this->as_self(other).precision()}; }
+  std::size_t peak_bytes() const noexcept final { return sizeof(Register) << precision_; }
 
   /// Fills an empty sketch from the state in a file.
   void restore(std::span<const std::byte> state);

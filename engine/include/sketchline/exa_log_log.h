@@ -4,8 +4,16 @@
 #include <cstdint>
 
 #include "sketchline/distinct_counter.h"
+#include "sketchline/kernels/exaloglog.h"
 
 namespace sketchline {
+
+class ExaLogLog;
+template <>
+struct detail::Register<ExaLogLog> {
+  using Type = std::uint32_t;
+  static constexpr auto raise = kernels::exaloglog_raise;
+};
 
 /// Ertl's distinct counter, of 4 x 2^precision bytes, with a relative standard error of
 /// 0.344 / sqrt(2^precision). For the same error it saves 42% of a saved HyperLogLog's size.
@@ -30,10 +38,6 @@ class ExaLogLog final : public DistinctCounter<ExaLogLog> {
   ~ExaLogLog() override = default;
 
   static const Kind description;
-
-  /// For the library's own use.
-  using Register = std::uint32_t;
-  static constexpr auto raise = kernels::exaloglog_raise;
 };
 
 }  // namespace sketchline

@@ -3,15 +3,12 @@
 
 #include <cstddef>
 #include <cstdint>
-#include <filesystem>
 #include <optional>
 #include <span>
-#include <string_view>
 #include <vector>
 
-#include "sketchline/any_sketch.h"
-#include "sketchline/bloom_filter.h"
-#include "sketchline/detail/foreign_count.h"
+#include "sketchline/detail/composites/foreign_count.h"
+#include "sketchline/detail/families/bloom_table.h"
 #include "sketchline/value_type.h"
 
 namespace sketchline {
@@ -25,24 +22,11 @@ struct ImportOptions {
   Runtime runtime = {};
 };
 
-/// One of the four kinds below, by its name. Throws an error that lists them if there is none.
-const Kind& find_format(std::string_view name);
-
-/// Throws, with the cause, if the bytes are cut short or do not agree with themselves.
-AnySketch import_sketch(std::string_view format, std::span<const std::byte> bytes,
-                        const ImportOptions& options = {});
-
-/// Throws, and says how to build the right sketch, unless this one is of that format.
-std::vector<std::byte> export_sketch(std::string_view format, const Sketch& sketch);
-/// Replaces the file atomically. With `as_hex`, it holds `\x` and digits, as SQL has bytes.
-void export_file(std::string_view format, const Sketch& sketch, const std::filesystem::path& path,
-                 bool as_hex = false);
-
 /// The split-block filter of a Parquet column chunk.
 ///
 /// In all four classes a key is converted to the value type, or refused. A batch keeps the keys
 /// before a refused one, or most of them. `merge` needs the same value type and parameters.
-class ParquetBloom final : public FilterOf<ParquetBloom> {
+class ParquetBloom final : public SketchOf<ParquetBloom, Adding, Membership, Cardinality, Sharded, FixedCapacity, Foreign> {
  public:
   /// Give `capacity`, or else `bytes`.
   struct Options {
@@ -64,66 +48,60 @@ class ParquetBloom final : public FilterOf<ParquetBloom> {
 
   /// Zero is present if either of its signs is, and NaN, with its many patterns, always is.
   bool contains(const KeyRef& key) const;
-  using FilterOf::contains;
+  void contains(const Keys& keys, std::span<std::uint8_t> answers) const override;
 
   /// The estimated number of different keys.
-  double estimate() const noexcept { return filter_.estimate(); }
-  Bounds bounds(double confidence = default_confidence) const { return filter_.bounds(confidence); }
-  std::size_t size_bytes() const noexcept override { return filter_.size_bytes(); }
-  Abilities abilities() const noexcept override;
+  double estimate() const noexcept { return table_.estimate(); }
+  Bounds bounds(double confidence = default_confidence) const override { return table_.bounds(confidence); }
+  std::size_t size_bytes() const noexcept override { return table_.bytes().size(); }
 
   static const Kind description;
 
- protected:
-  void find_each(const Keys& keys, std::span<std::uint8_t> found) const override;
-
  private:
-  ParquetBloom(ValueType type, BloomFilter filter);
+  ParquetBloom(ValueType type, detail::BloomTable table, Backend backend) noexcept
+      : SketchOf(default_seed, backend), type_(type), table_(std::move(table)) {}
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
   static std::unique_ptr<Sketch> import(std::span<const std::byte> bytes,
                                         const ImportOptions& options);
 
   std::vector<std::byte> exported() const override;
-  std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
+  bool takes_numbers() const noexcept override { return is_number(type_); }
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
-  void answer(const Keys& keys, std::span<std::uint64_t> answers) const override;
-  void merge_state(const Sketch& same_kind) override;
-  void clear_state() noexcept override { filter_.clear(); }
+  void add_key(const KeyRef& key, std::uint64_t /*weight*/) override { add(key); }
+  KeyUse key_use() const noexcept override { return KeyUse::key; }
+  std::uint64_t query(const KeyRef& key) const override { return contains(key) ? 1 : 0; }
+  std::optional<std::uint64_t> sized_for() const noexcept override { return table_.capacity(); }
+  MergeCheck compare_shape(const Sketch& same_kind) const override;
+  void merge_state(const Sketch& other) override { table_.merge(as_self(other).table_); }
+  std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
+  std::size_t peak_bytes() const noexcept override { return size_bytes(); }
+  void clear_state() noexcept override { table_.clear(); }
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
-  Health examine(double confidence) const override { return filter_.examine(confidence); }
-  detail::Sharing sharing() const noexcept override;
-  Bounds distinct(double confidence) const override { return bounds(confidence); }
-  std::optional<std::uint64_t> sized_for() const noexcept override { return filter_.capacity(); }
+  Health health(double /*confidence*/) const override { return table_.health(); }
 
   /// `found` is the answer for these very bits.
   bool may_hold_real(std::uint64_t word, bool found) const;
-  template <class Answer>
-  void look_up(const Keys& keys, std::span<Answer> answers) const;
 
   ValueType type_;
-  BloomFilter filter_;
+  detail::BloomTable table_;
 };
 
 /// What the three foreign HyperLogLogs have in common.
 template <class Self>
-class ForeignCounter : public SketchOf<Self> {
+class ForeignCounter : public SketchOf<Self, Adding, Cardinality, Sharded, Foreign> {
  public:
+  explicit ForeignCounter(detail::ForeignCount count)
+      : ForeignCounter::SketchOf(count.scheme().seed, count.backend()), count_(std::move(count)) {}
+
   void add(const KeyRef& key) { this->record(count_.add(key)); }
   void add(const Keys& keys) { add_batch(keys, nullptr); }
 
   /// For Redis and PostgreSQL, it is the figure that they give.
   double estimate() const { return bounds().estimate; }
-  Bounds bounds(double confidence = default_confidence) const { return count_.bounds(confidence); }
+  Bounds bounds(double confidence = default_confidence) const final { return count_.bounds(confidence); }
 
   std::size_t size_bytes() const noexcept final { return count_.size_bytes(); }
-  Abilities abilities() const noexcept final { return count_.abilities(); }
-
-  /// For the library's own use.
-  explicit ForeignCounter(detail::ForeignCount count)
-      : SketchOf<Self>(count.scheme().seed, count.backend()), count_(std::move(count)) {
-    this->record(count_.key_kinds());
-  }
 
  private:
   std::vector<std::byte> exported() const final { return count_.exported(); }
@@ -133,14 +111,15 @@ class ForeignCounter : public SketchOf<Self> {
   void add_batch(const Keys& keys, const std::uint64_t* /*weights*/) final {
     count_.add(keys, [this](KeyKinds kinds) { this->record(kinds); });
   }
-  void merge_state(const Sketch& same_kind) final {
-    count_.merge(static_cast<const ForeignCounter&>(same_kind).count_);
-  }
+  void add_key(const KeyRef& key, std::uint64_t /*weight*/) final { add(key); }
+  KeyUse key_use() const noexcept final { return KeyUse::key; }
+  MergeCheck compare_shape(const Sketch& other) const final { return count_.compare_shape(this->as_self(other).count_); }
+  void merge_state(const Sketch& other) final { count_.merge(this->as_self(other).count_); }
   void clear_state() noexcept final { count_.clear(); }
   void encode(detail::Encoder& out) const final { count_.encode(out); }
   std::vector<Property> properties() const final { return count_.properties(); }
-  detail::Sharing sharing() const noexcept final { return count_.sharing(); }
-  Bounds distinct(double confidence) const final { return bounds(confidence); }
+  std::size_t peak_bytes() const noexcept final { return std::size_t{2} << count_.scheme().precision; }
+  bool takes_numbers() const noexcept final { return is_number(count_.scheme().type); }
 
   detail::ForeignCount count_;
 };
@@ -148,7 +127,9 @@ class ForeignCounter : public SketchOf<Self> {
 /// The string behind Redis's and Valkey's `PFADD`. Keys are bytes, and an integer is its digits.
 class RedisHll final : public ForeignCounter<RedisHll> {
  public:
-  explicit RedisHll(const Runtime& runtime = {});
+  using Options = Runtime;
+
+  explicit RedisHll(const Options& options = {});
   using ForeignCounter::ForeignCounter;
 
   static const Kind description;

@@ -21,8 +21,8 @@ class Groups;
 /// bytes and 9 to 13 for each key. Its bytes are independent of order if those of the kind are.
 ///
 /// `merge` needs the same kind, parameters, label and `by`, and a kind of name in common: 200 and
-/// "200" are different groups. Through `AnySketch` it can be merged and saved, but takes no keys.
-class Grouped final : public SketchOf<Grouped> {
+/// "200" are different groups.
+class Grouped final : public SketchOf<Grouped, Grouping, Weighted, Merging> {
  public:
   struct Options {
     /// What the groups are, such as "hour", in up to 255 bytes.
@@ -44,46 +44,43 @@ class Grouped final : public SketchOf<Grouped> {
   /// Adds each key to the group in its row. A row is skipped if either is null. Throws, and changes
   /// nothing, if the total of all groups would pass 2^64 - 1. If there is no memory to grow, the
   /// rows before that point are counted.
-  void add(const Keys& groups, const Keys& keys) { add_rows(groups, keys, nullptr); }
-  void add(const Keys& groups, const Keys& keys, Weights weights);
+  void add(const Keys& groups, const Keys& keys) override { add_rows(groups, keys, nullptr); }
+  void add(const Keys& groups, const Keys& keys, Weights weights) override;
 
   /// A copy of one group's sketch, or nothing if it has had no key.
-  std::optional<AnySketch> get(const KeyRef& group) const;
+  std::optional<AnySketch> get(const KeyRef& group) const override;
 
   /// Calls `visit(group, sketch)` for each group: numbers by value, strings of digits by value, and
   /// then other strings by their bytes. The arguments are valid until it returns.
-  void for_each(const std::function<void(const Key&, const AnySketch&)>& visit) const;
+  void for_each(const std::function<void(const Key&, const AnySketch&)>& visit) const override;
 
   /// An empty sketch like those of the groups.
-  const AnySketch& model() const noexcept { return model_; }
+  const AnySketch& model() const noexcept override { return model_; }
   const std::string& label() const noexcept { return label_; }
-  const std::string& by() const noexcept { return by_; }
+  const std::string& by() const noexcept override { return by_; }
   /// Says that the groups are those of other columns, so that they merge with those.
-  void set_by(std::string columns);
+  void set_by(std::string columns) override;
   /// Whether its groups are named by numbers, by strings or by both.
-  KeyKinds name_kinds() const noexcept;
+  KeyKinds name_kinds() const noexcept override;
   std::size_t group_count() const noexcept;
   /// Takes time in proportion to the number of groups.
   std::size_t size_bytes() const noexcept override;
-  Abilities abilities() const noexcept override;
 
   static const Kind description;
 
  private:
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
 
-  std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
-  void add_batch(const Keys& keys, const std::uint64_t* weights) override;
+  const Ability* find_ability(AbilitySet wanted) const noexcept override;
+  MergeCheck compare_shape(const Sketch& same_kind) const override;
   void merge_state(const Sketch& same_kind) override;
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
-  detail::Sharing sharing() const noexcept override;
-  std::uint64_t total_weight() const override { return total_; }
+  std::uint64_t total() const override { return total_; }
 
   void add_rows(const Keys& groups, const Keys& keys, const std::uint64_t* weights);
 
-  void require_same_groups(const Grouped& other) const;
 
   AnySketch model_;
   std::unique_ptr<detail::Groups> groups_;
@@ -91,5 +88,8 @@ class Grouped final : public SketchOf<Grouped> {
   std::string by_;
   std::uint64_t total_ = 0;
 };
+
+template <>
+detail::Accepted detail::accepted_by<Grouped>() noexcept;
 
 }  // namespace sketchline

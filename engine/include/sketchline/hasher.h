@@ -31,7 +31,7 @@ struct HashedKey {
 class Hasher {
  public:
   explicit Hasher(std::uint64_t seed = default_seed, Backend backend = {}) noexcept
-      : salts_(seed), backend_(backend) {}
+      : salts_(seed), kernels_(&backend.select(kernels::hash_kernels)), backend_(backend) {}
 
   [[gnu::always_inline]] Hash hash(const KeyRef& key) const noexcept {
     return {key.is_number() ? kernels::hash_number(key.number(), salts_)
@@ -60,19 +60,19 @@ class Hasher {
       refuse_seed();
   }
 
-  /// For the library's own use.
+  /// Throws if the key was hashed with another seed.
   std::uint64_t bits_of(const HashedKey& key) const {
     if (key.seed != seed()) [[unlikely]]
       refuse_seed();
     return key.hash.bits;
   }
 
-  /// For the library's own use: the hashes of at most `kernels::max_chunk` rows from `first` on.
+  /// Writes the hashes of at most `kernels::max_chunk` rows from `first` on.
   void hash_rows(const Keys& keys, std::size_t first, std::span<std::uint64_t> out) const {
     const detail::KeyColumn& column = keys.column();
     if (column.layout != detail::KeyColumn::Layout::numbers)
       return hash_other_rows(keys, first, out);
-    backend_->hash.numbers[static_cast<std::size_t>(column.number_type)](column.at<char>(first),
+    kernels_->numbers[static_cast<std::size_t>(column.number_type)](column.at<char>(first),
                                                                          salts_, out);
   }
 
@@ -81,6 +81,7 @@ class Hasher {
   void hash_other_rows(const Keys& keys, std::size_t first, std::span<std::uint64_t> out) const;
 
   kernels::Salts salts_;
+  const kernels::HashKernels* kernels_;
   Backend backend_;
 };
 

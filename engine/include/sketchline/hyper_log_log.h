@@ -4,12 +4,20 @@
 #include <cstdint>
 
 #include "sketchline/distinct_counter.h"
+#include "sketchline/kernels/hll.h"
 
 namespace sketchline {
 
+class HyperLogLog;
+template <>
+struct detail::Register<HyperLogLog> {
+  using Type = std::uint8_t;
+  static constexpr auto raise = kernels::hll_raise_one;
+};
+
 /// A distinct counter of 2^precision bytes, with a relative standard error of
 /// 1.04 / sqrt(2^precision).
-class HyperLogLog final : public DistinctCounter<HyperLogLog> {
+class HyperLogLog final : public DistinctCounter<HyperLogLog>, public Prefetching, public Viewable {
  public:
   struct Options {
     /// From 4 to 21.
@@ -34,9 +42,8 @@ class HyperLogLog final : public DistinctCounter<HyperLogLog> {
 
   static const Kind description;
 
-  /// For the library's own use.
-  using Register = std::uint8_t;
-  static constexpr auto raise = kernels::hll_raise_one;
+ private:
+  void prefetch_hashes(kernels::Hashes hashes) const noexcept override;
 };
 
 }  // namespace sketchline

@@ -83,6 +83,10 @@ struct KeyKinds {
 /// "numbers", "numbers and strings", "nothing" and so on.
 std::string to_string(KeyKinds kinds);
 
+/// Throws if a sketch that has held some kinds of key is asked about another, so that 42 cannot
+/// silently miss "42".
+void require_held(KeyKinds held, KeyKinds asked);
+
 /// A key that owns its bytes. A whole number is always one of the two integers, and is signed only
 /// if it is negative.
 using KeyValue = std::variant<std::uint64_t, std::int64_t, double, std::string>;
@@ -93,6 +97,7 @@ class KeyRef {
  public:
   template <Numeric T>
   constexpr KeyRef(T value) noexcept : number_(kernels::Number::of(value)), is_number_(true) {}
+  constexpr explicit KeyRef(kernels::Number number) noexcept : number_(number), is_number_(true) {}
   constexpr KeyRef(std::string_view text) noexcept : text_(text), is_number_(false) {}
   template <class Allocator>
   KeyRef(const std::basic_string<char, std::char_traits<char>, Allocator>& text) noexcept
@@ -116,9 +121,8 @@ class KeyRef {
   }
   KeyValue value() const;
 
-  /// For the library's own use.
-  constexpr explicit KeyRef(kernels::Number number) noexcept : number_(number), is_number_(true) {}
   constexpr bool is_number() const noexcept { return is_number_; }
+  /// Only for a key of that kind.
   constexpr kernels::Number number() const noexcept { return number_; }
   constexpr std::string_view text() const noexcept { return text_; }
 

@@ -40,6 +40,8 @@ constexpr kernels::NumberType number_type_of() {
   return static_cast<kernels::NumberType>(narrowest + std::countr_zero(sizeof(T)));
 }
 
+struct KeysEditor;
+
 /// What a `Keys` points at. Row `i` is the element at `rows + i * stride`.
 struct KeyColumn {
   enum class Layout : std::uint8_t {
@@ -147,21 +149,23 @@ class Keys {
     return column_.validity != nullptr && (column_.validity[bit / 8] & (1U << (bit % 8))) == 0;
   }
 
+  /// The key in a row that is not null. Throws if the keys are only hashes.
+  Key operator[](std::size_t row) const;
+
   /// The kinds of the keys that are not null.
   KeyKinds kinds() const noexcept {
     const bool uniform = column_.validity == nullptr && column_.layout != Layout::mixed;
     return uniform && size() != 0 ? column_.kinds : scan_kinds();
   }
 
-  /// For the library's own use.
+  /// The rows as the sketches read them. Nothing checks a column that is given.
   explicit Keys(const detail::KeyColumn& column) noexcept : column_(column) {}
   const detail::KeyColumn& column() const noexcept { return column_; }
-  /// Another view of the same memory.
-  Keys with(const detail::KeyColumn& column) const noexcept {
-    Keys keys(column);
-    keys.owned_ = owned_;
-    return keys;
-  }
+
+ private:
+  friend struct detail::KeysEditor;
+  using Layout = detail::KeyColumn::Layout;
+
   /// Keeps a value alive for as long as this or a copy is.
   template <class T>
   const auto& own(T&& value) {
@@ -170,18 +174,6 @@ class Keys {
     owned_ = chain;
     return chain->first;
   }
-  /// Makes a copy of `whole` show just the rows from `first` on that have these hashes.
-  void show(const Keys& whole, std::size_t first, std::span<const std::uint64_t> hashes,
-            std::uint64_t seed) noexcept {
-    column_.rows = whole.column_.at<char>(first);
-    column_.size = hashes.size();
-    column_.validity_offset = whole.column_.validity_offset + first;
-    column_.hashes = hashes.data();
-    column_.seed = seed;
-  }
-
- private:
-  using Layout = detail::KeyColumn::Layout;
 
   template <class R>
   const auto& hold(R&& range) {

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "sketchline/any_sketch.h"
-#include "sketchline/detail/vector.h"
+#include "sketchline/detail/open_table.h"
 
 namespace sketchline {
 
@@ -76,6 +76,8 @@ class Monitor {
     std::uint64_t hash;
     std::uint64_t count;
     bool used;
+
+    explicit operator bool() const { return used; }
   };
 
   void add_key(const KeyRef& key, std::uint64_t weight);
@@ -86,11 +88,10 @@ class Monitor {
   void track(const Keys& keys, Apply apply, Note note);
   /// The count of a key of the subset. It is null if making room took the key out.
   std::uint64_t* count_of(std::uint64_t hash) noexcept;
-  Slot& slot_of(std::uint64_t hash) noexcept;
-  void charge(std::size_t rows, std::size_t chosen) noexcept;
+  void count_rows(std::size_t rows, std::size_t chosen) noexcept;
   void halve() noexcept;
-  std::int64_t price_of_subset() const noexcept {
-    return price_ * static_cast<std::int64_t>(max_keys_);
+  std::int64_t rows_per_full_subset() const noexcept {
+    return rows_per_tracked_ * static_cast<std::int64_t>(max_keys_);
   }
 
   /// Calls `visit(count, answer)` for each key of the subset.
@@ -104,13 +105,13 @@ class Monitor {
   std::optional<double> max_error_;
   std::size_t max_keys_;
   std::size_t fewest_keys_;
-  detail::Vector<Slot> slots_;
+  detail::OpenTable<Slot> slots_;
   detail::Vector<Slot> spare_;
   std::size_t size_ = 0;
   unsigned halvings_ = 0;
-  /// Each row earns 1, and each row of the subset costs `price_`.
-  std::int64_t price_;
-  std::int64_t credit_ = 0;
+  /// The subset may take one in so many rows. `spare_rows_` is how far it is ahead of that.
+  std::int64_t rows_per_tracked_;
+  std::int64_t spare_rows_ = 0;
 };
 
 }  // namespace sketchline

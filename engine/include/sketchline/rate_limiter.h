@@ -5,6 +5,7 @@
 #include <optional>
 #include <span>
 
+#include "sketchline/count_min.h"
 #include "sketchline/sliding_window.h"
 
 namespace sketchline {
@@ -15,7 +16,7 @@ namespace sketchline {
 /// It may refuse early. It also counts what the key used in the `overhang()` before the window,
 /// and, 99 times in 100, at most `error_bound()` that other keys used. Time works as in
 /// `SlidingWindow`.
-class RateLimiter final : public SketchOf<RateLimiter> {
+class RateLimiter final : public SketchOf<RateLimiter, Adding, Weighted, Frequency, Merging, Limiting> {
  public:
   struct Options {
     std::uint64_t limit = 0;
@@ -44,14 +45,14 @@ class RateLimiter final : public SketchOf<RateLimiter> {
   template <detail::CString P, std::integral N>
   void allow(Time, const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   /// Decides in order, and writes 1 for each request that is admitted. Null keys give 0.
-  void allow(Time time, const Keys& keys, std::span<std::uint8_t> admitted);
-  void allow(Time time, const Keys& keys, Weights costs, std::span<std::uint8_t> admitted);
+  void allow(Time time, const Keys& keys, std::span<std::uint8_t> admitted) { allow_batch(time, keys, nullptr, admitted); }
+  void allow(Time time, const Keys& keys, Weights costs, std::span<std::uint8_t> admitted) {
+    allow_batch(time, keys, detail::one_for_each(keys, costs), admitted);
+  }
 
-  void advance_to(Time time) { window_.advance_to(time); }
-  void reset_clock(Time time) { window_.reset_clock(time); }
-
-  /// What the key could be admitted now.
-  std::uint64_t remaining(const KeyRef& key) const;
+  void advance_to(Time time) override { window_.advance_to(time); }
+  void reset_clock(Time time) override { window_.reset_clock(time); }
+  std::uint64_t remaining(const KeyRef& key) const override { return limit_ - std::min(limit_, query(key)); }
 
   /// The bound on other keys' share of a key's count, at the present traffic.
   double error_bound() const;
@@ -66,21 +67,23 @@ class RateLimiter final : public SketchOf<RateLimiter> {
       : SketchOf(window.seed(), window.backend()), window_(std::move(window)), limit_(limit) {}
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
 
-  std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
-  void add_batch(const Keys& keys, const std::uint64_t* weights) override;
+  void allow_batch(Time time, const Keys& keys, const std::uint64_t* costs, std::span<std::uint8_t> admitted) override;
+  void add_batch(const Keys& keys, const std::uint64_t* weights) override { decide(keys, weights, nullptr); }
   void add_key(const KeyRef& key, std::uint64_t weight) override { allow_now(key, weight); }
-  void merge_state(const Sketch& same_kind) override;
-  void clear_state() noexcept override;
+  std::uint64_t total() const override { return used().total(); }
+  /// A request that does not fit is refused, so no cost can overflow.
+  std::uint64_t weight_room() const override { return ~std::uint64_t{0}; }
+  std::uint64_t query(const KeyRef& key) const override { return used().estimate(key); }
+  void query(const Keys& keys, std::span<std::uint64_t> answers) const override { used().estimate(keys, answers); }
+  CountBounds bounds(const KeyRef& key, double confidence) const override { return used().bounds(key, confidence); }
+  MergeCheck compare_shape(const Sketch& same_kind) const override;
+  void merge_state(const Sketch& other) override { window_.merge(as_self(other).window_); }
+  void clear_state() noexcept override { window_.clear(); }
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
-  Health examine(double confidence) const override { return window_.examine(confidence); }
-  detail::Sharing sharing() const noexcept override;
-  std::uint64_t total_weight() const override { return window_.get().total(); }
-  std::uint64_t answer_key(const KeyRef& key) const override { return window_.answer_key(key); }
-  void answer(const Keys& keys, std::span<std::uint64_t> answers) const override {
-    window_.answer(keys, answers);
-  }
+  Health health(double confidence) const override { return window_.get().health(confidence); }
 
+  const CountMin& used() const noexcept { return static_cast<const CountMin&>(*window_.get()); }
   bool allow_now(const KeyRef& key, std::uint64_t cost);
   /// `admitted` may be null.
   void decide(const Keys& keys, const std::uint64_t* costs, std::uint8_t* admitted);

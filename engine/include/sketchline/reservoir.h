@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "sketchline/detail/key_store.h"
+#include "sketchline/guarantee.h"
 #include "sketchline/sketch.h"
 
 namespace sketchline {
@@ -15,7 +16,7 @@ namespace sketchline {
 /// The seed and the stream decide the sample. A batch costs time only for the rows that enter it.
 /// `merge` gives a fair sample of both streams, whatever their lengths and seeds, and leaves the
 /// lower capacity.
-class Reservoir final : public SketchOf<Reservoir> {
+class Reservoir final : public SketchOf<Reservoir, Adding, Weighted, Sampling, Sharded> {
  public:
   struct Options {
     /// From 1 to 2^32. Memory is taken as rows arrive.
@@ -40,13 +41,13 @@ class Reservoir final : public SketchOf<Reservoir> {
   template <detail::CString P, std::integral N>
   void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void add(const Keys& keys) { add_batch(keys, nullptr); }
-  void add(const Keys& keys, Weights weights);
+  void add(const Keys& keys, Weights weights) { add_batch(keys, detail::one_for_each(keys, weights)); }
 
   /// In the order of the stream, in which a merged sketch's rows come last.
-  std::vector<KeyValue> sample() const;
+  std::vector<KeyValue> sample() const override;
 
   /// The number of rows, or the sum of their weights.
-  std::uint64_t total() const noexcept { return total_; }
+  std::uint64_t total() const noexcept override { return total_; }
   std::uint64_t capacity() const noexcept { return capacity_; }
   std::size_t size_bytes() const noexcept override { return bytes_of(rows_) + keys_.size_bytes(); }
 
@@ -75,11 +76,14 @@ class Reservoir final : public SketchOf<Reservoir> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
-  detail::Sharing sharing() const noexcept override;
-  std::uint64_t total_weight() const override { return total(); }
-  std::vector<KeyValue> list_sample() const override { return sample(); }
-
-  void begin_part(std::uint64_t number) noexcept override;
+  void add_key(const KeyRef& key, std::uint64_t weight) override { add(key, weight); }
+  KeyUse key_use() const noexcept override { return KeyUse::key; }
+  MergeCheck compare_shape(const Sketch& other) const override { return {capacity_ == as_self(other).capacity_}; }
+  bool needs_same_seed() const noexcept override { return false; }
+  /// The keys are taken to have 64 bytes each.
+  std::size_t peak_bytes() const noexcept override { return capacity_ * (sizeof(Row) + 128); }
+  bool depends_on_order() const noexcept override { return true; }
+  void begin_shard(std::uint64_t number) noexcept override;
 
   /// The weight of the rows that were not drawn.
   std::uint64_t dropped_weight() const noexcept;

@@ -16,7 +16,7 @@ namespace sketchline {
 /// Only collisions of 64-bit hashes stop it, at some 4e18 x `fpr` keys, with `ErrorCode::full`.
 /// A lookup asks every filter in the chain. It cannot merge, because two chains' rates would add
 /// up.
-class ScalableBloom final : public FilterOf<ScalableBloom> {
+class ScalableBloom final : public SketchOf<ScalableBloom, Deduplicating, Membership> {
  public:
   struct Options {
     /// The keys that the first filter takes. A good guess keeps the chain short.
@@ -41,11 +41,9 @@ class ScalableBloom final : public FilterOf<ScalableBloom> {
 
   /// As for `BloomFilter`.
   bool add_if_new(const KeyRef& key);
-  void add_if_new(const Keys& keys, std::span<std::uint8_t> is_new);
+  void add_if_new(const Keys& keys, std::span<std::uint8_t> is_new) override;
   bool contains(const KeyRef& key) const noexcept { return contains_hash(hash_of(key)); }
-  using FilterOf::contains;
-
-  void merge(const ScalableBloom&) = delete;
+  void contains(const Keys& keys, std::span<std::uint8_t> found) const override;
 
   /// The keys that were new. It misses those that were false positives.
   std::uint64_t size() const noexcept { return size_; }
@@ -59,15 +57,13 @@ class ScalableBloom final : public FilterOf<ScalableBloom> {
  private:
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
 
-  std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
-  void merge_state(const Sketch& same_kind) override;
+  void add_key(const KeyRef& key, std::uint64_t /*weight*/) override { add(key); }
+  std::uint64_t query(const KeyRef& key) const override { return contains(key) ? 1 : 0; }
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
-  Health examine(double confidence) const override;
-  detail::Sharing sharing() const noexcept override;
-  void find(kernels::Hashes hashes, std::uint8_t* found) const override;
+  Health health(double confidence) const override;
 
   bool contains_hash(std::uint64_t hash) const noexcept;
   /// Marks the hashes that a filter from `first_stage` on has, and leaves the other marks.

@@ -12,9 +12,6 @@
 
 namespace sketchline {
 
-/// A time in any unit, or a sequence number.
-using Time = std::uint64_t;
-
 /// Keeps a sketch of every key from the last `length` of time, and of none from more than
 /// `overhang()` before that. `get` gives it as a plain sketch, so its bounds are for the whole
 /// window.
@@ -25,8 +22,8 @@ using Time = std::uint64_t;
 /// `ErrorCode::time_jump` and change nothing, until `reset_clock`.
 ///
 /// It holds `panes + 3` sketches. `merge` needs the same length and panes. It takes the later
-/// clock, subject to `max_jump`. `clear` keeps the clock.
-class SlidingWindow final : public SketchOf<SlidingWindow> {
+/// clock, subject to `max_jump`. `clear` keeps the clock. It answers as the sketch of the whole window does.
+class SlidingWindow final : public SketchOf<SlidingWindow, Deduplicating, Weighted, Querying, Merging, Windowed> {
  public:
   struct Options {
     /// From 1 to 2^62.
@@ -56,17 +53,18 @@ class SlidingWindow final : public SketchOf<SlidingWindow> {
   void add(Time, const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void add(Time time, const Keys& keys);
   void add(Time time, const Keys& keys, Weights weights);
-  /// One time for each key. All are checked before any key is added.
-  void add(std::span<const Time> times, const Keys& keys);
+  void add(std::span<const Time> times, const Keys& keys) override;
 
   /// For a window of a `BloomFilter`: as its own `add_if_new`, with every key kept from `time` on.
   void add_if_new(Time time, const Keys& keys, std::span<std::uint8_t> is_new);
 
-  /// Moves the clock forward by any amount. An earlier time leaves it.
-  void advance_to(Time time);
-
-  /// Sets the clock, even back. Every key in the window counts as arriving at that time.
-  void reset_clock(Time time);
+  void advance_to(Time time) override;
+  void reset_clock(Time time) override;
+  /// Moves the clock as an add at that time does, subject to `max_jump`.
+  void arrive_at(Time time) {
+    require_near(now_, time);
+    advance_to(time);
+  }
 
   /// The sketch of the window, valid until the next call that changes it.
   const AnySketch& get() const noexcept { return whole_; }
@@ -77,58 +75,52 @@ class SlidingWindow final : public SketchOf<SlidingWindow> {
     return static_cast<const Concrete&>(*whole_);
   }
 
+  /// The two sketches that take a key at the clock, for a caller that adds by a rule of its own.
+  Sketch& whole() noexcept { return *whole_; }
+  Sketch& current_pane() noexcept { return *panes_[current_]; }
+
   std::optional<Time> now() const noexcept { return now_; }
   Time length() const noexcept { return length_; }
   Time step() const noexcept { return step_; }
   Time overhang() const noexcept { return panes_.size() * step_ - length_; }
   std::size_t size_bytes() const noexcept override;
-  Abilities abilities() const noexcept override;
+  std::vector<Property> properties() const override;
 
   static const Kind description;
 
  private:
-  friend class RateLimiter;
-
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
 
-  std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
+  const Ability* find_ability(AbilitySet wanted) const noexcept override;
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
   void add_key(const KeyRef& key, std::uint64_t weight) override;
+  KeyUse key_use() const noexcept override { return key_use_; }
+  void add_if_new(const Keys& keys, std::span<std::uint8_t> is_new) override;
+  std::uint64_t total() const override { return whole_.total(); }
+  std::uint64_t weight_room() const override { return whole_.require<Weighted>().weight_room(); }
+  std::uint64_t query(const KeyRef& key) const override { return whole_.require<Querying>().query(key); }
+  void query(const Keys& keys, std::span<std::uint64_t> answers) const override {
+    whole_.require<Querying>().query(keys, answers);
+  }
+  MergeCheck compare_shape(const Sketch& same_kind) const override;
   void merge_state(const Sketch& same_kind) override;
+  bool needs_same_seed() const noexcept override { return false; }  // Its panes say.
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
-  std::vector<Property> properties() const override;
-  Health examine(double confidence) const override { return whole_.health(confidence); }
-  detail::Sharing sharing() const noexcept override;
-  std::optional<std::uint64_t> sized_for() const noexcept override { return whole_.capacity(); }
-  std::uint64_t total_weight() const override { return whole_.total(); }
-  void answer(const Keys& keys, std::span<std::uint64_t> answers) const override {
-    whole_->answer(keys, answers);
-  }
-  std::uint64_t answer_key(const KeyRef& key) const override { return whole_->answer_key(key); }
-  void find(kernels::Hashes hashes, std::uint8_t* found) const override {
-    whole_->find(hashes, found);
-  }
-  Bounds distinct(double confidence) const override { return whole_.distinct(confidence); }
-  TopKeys list_top(std::size_t count) const override { return whole_.top(count); }
-  Bounds bound_quantile(double q) const override { return whole_.quantile(q); }
-  std::vector<KeyValue> list_sample() const override { return whole_.sample(); }
+  Health health(double confidence) const override { return whole_.health(confidence); }
 
   void add_at(Time time, const KeyRef& key, std::uint64_t weight);
-  void require_weights() const;
   void require_kind(const Kind& kind) const;
   void require_near(std::optional<Time> clock, Time time) const;
   /// What `stalled_since_` becomes with one more time. Throws once the stall has lasted a `length`.
   std::optional<Time> stall_after(std::optional<Time> since, Time clock, Time time) const;
   /// Checks the time and the keys, and moves the clock.
   void arrive(Time time, const Keys& keys);
-  Sketch& current_pane() noexcept { return *panes_[current_]; }
   void set_clock(std::optional<Time> time) noexcept;
   /// For the pane that is `age` steps old now: whether it is still in the window at `clock`, and
   /// its place. A window that has no clock yet is taken to be at `clock`.
   bool holds_step(std::uint64_t age, Time clock) const noexcept;
   std::size_t pane_of(std::uint64_t age, Time clock) const noexcept;
-  SlidingWindow blank(std::pmr::memory_resource* memory) const;
 
   Time length_;
   std::uint64_t asked_panes_;
@@ -145,10 +137,13 @@ class SlidingWindow final : public SketchOf<SlidingWindow> {
   AnySketch whole_;
   /// Where the next whole is put together, so that a failure loses nothing.
   AnySketch spare_;
-  Abilities inner_abilities_;
-  void (*require_addable_)(const Keys&);
+  KeyUse key_use_;
+  bool is_weighted_;
   /// Holds no bytes, but follows copies and moves as the sketches' memory does.
   detail::Buffer memory_;
 };
+
+template <>
+detail::Accepted detail::accepted_by<SlidingWindow>() noexcept;
 
 }  // namespace sketchline

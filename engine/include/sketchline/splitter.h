@@ -9,6 +9,7 @@
 #include <string_view>
 
 #include "sketchline/backend.h"
+#include "sketchline/kernels/text.h"
 
 namespace sketchline {
 

@@ -8,6 +8,15 @@
 
 namespace sketchline {
 
+namespace detail {
+  struct Centroid {
+    double mean;
+    std::uint64_t weight;
+    /// Whether all its values are equal, so that there is nothing to interpolate.
+    bool pure;
+  };
+}  // namespace detail
+
 /// A merging t-digest. Its error is empirical: there is no proof, and it depends on the order of
 /// the values. It suits values that lie in a narrow range far from zero, where a relative error
 /// says little; otherwise prefer `DDSketch`.
@@ -35,6 +44,11 @@ class TDigest final : public QuantileSketch<TDigest> {
   double quantile(double q) const;
   /// The estimated share of the values that are at most `value`.
   double rank(double value) const;
+  /// The same two, with the only bounds that are certain: those that the extremes give.
+  Bounds quantile_bounds(double q) const override { return {quantile(q), min(), max(), 1}; }
+  Bounds rank_bounds(double value) const override {
+    return {rank(value), value >= max() ? 1.0 : 0.0, value < min() ? 0.0 : 1.0, 1};
+  }
 
   std::uint64_t compression() const noexcept { return compression_; }
   std::size_t size_bytes() const noexcept override {
@@ -43,16 +57,9 @@ class TDigest final : public QuantileSketch<TDigest> {
 
   static const Kind description;
 
-  /// For the library's own use.
-  struct Centroid {
-    double mean;
-    std::uint64_t weight;
-    /// Whether all its values are equal, so that there is nothing to interpolate.
-    bool pure;
-  };
-
  private:
   friend class QuantileSketch<TDigest>;
+  using Centroid = detail::Centroid;
 
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
 
@@ -61,8 +68,9 @@ class TDigest final : public QuantileSketch<TDigest> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
-  detail::Sharing sharing() const noexcept override;
-  Bounds bound_quantile(double q) const override { return {quantile(q), min(), max(), 1}; }
+  MergeCheck compare_shape(const Sketch& other) const override { return {compression_ == as_self(other).compression_}; }
+  std::size_t peak_bytes() const noexcept override;
+  bool depends_on_order() const noexcept override { return true; }
 
   /// Each takes values from the start until it must grow, and returns how many. It grows, and can
   /// fail, only before the first.

@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "sketchline/detail/key_table.h"
+#include "sketchline/detail/families/key_table.h"
 #include "sketchline/sketch.h"
 
 namespace sketchline {
@@ -14,7 +14,7 @@ namespace sketchline {
 /// bounds are certain, whatever the keys and their order.
 ///
 /// It allocates as it grows, up to three times `capacity` keys. `merge` leaves the lower capacity.
-class TopK final : public SketchOf<TopK> {
+class TopK final : public SketchOf<TopK, Adding, Weighted, Frequency, HeavyHitters, Sharded> {
  public:
   static constexpr std::uint64_t max_capacity = detail::KeyTable::max_capacity;
 
@@ -25,9 +25,6 @@ class TopK final : public SketchOf<TopK> {
     std::pmr::memory_resource* memory = system_memory();
     Backend backend = {};
   };
-
-  /// The mistake that a list must not make.
-  enum class Avoid : std::uint8_t { false_negatives, false_positives };
 
   TopK();
   explicit TopK(const Options& options);
@@ -43,27 +40,25 @@ class TopK final : public SketchOf<TopK> {
   template <detail::CString P, std::integral N>
   void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void add(const Keys& keys) { add_batch(keys, nullptr); }
-  void add(const Keys& keys, Weights weights);
+  void add(const Keys& keys, Weights weights) { add_batch(keys, detail::one_for_each(keys, weights)); }
 
   /// The `count` commonest keys. They are ranked by the weight that was seen while each was
   /// kept, which is the lower bound.
   TopKeys top(std::size_t count) const;
 
-  /// The keys with more than `share` of the total weight. Throws if false negatives must be avoided
-  /// but keys of that weight may have been dropped, which a share of 1 / capacity or more rules
-  /// out.
-  TopKeys above(double share, Avoid avoid = Avoid::false_negatives) const;
+  /// A share of 1 / capacity or more never throws.
+  TopKeys above(double share, Avoid avoid = Avoid::false_negatives) const override;
 
   /// The count of any key, never too low: the upper of its `bounds`.
   std::uint64_t estimate(const KeyRef& key) const noexcept { return bounds(key).upper; }
-  void estimate(const Keys& keys, std::span<std::uint64_t> counts) const { answer(keys, counts); }
+  void estimate(const Keys& keys, std::span<std::uint64_t> counts) const { query(keys, counts); }
 
-  /// The count of any key, kept or not.
-  CountBounds bounds(const KeyRef& key) const noexcept;
+  /// The count of any key, kept or not. The bounds are certain at any `confidence`.
+  CountBounds bounds(const KeyRef& key, double confidence = 1) const noexcept override;
 
   /// The widest that any key's bounds are.
   std::uint64_t error_bound() const noexcept { return table_.floor(); }
-  std::uint64_t total() const noexcept { return total_; }
+  std::uint64_t total() const noexcept override { return total_; }
   std::uint64_t capacity() const noexcept { return table_.capacity(); }
   std::size_t size_bytes() const noexcept override { return table_.size_bytes(); }
 
@@ -78,11 +73,15 @@ class TopK final : public SketchOf<TopK> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
-  Health examine(double /*confidence*/) const override { return {.error_bound = error_bound()}; }
-  detail::Sharing sharing() const noexcept override;
-  std::uint64_t total_weight() const override { return total_; }
-  void answer(const Keys& keys, std::span<std::uint64_t> answers) const override;
-  TopKeys list_top(std::size_t count) const override { return top(count); }
+  Health health(double /*confidence*/) const override { return {.error_bound = error_bound()}; }
+  void add_key(const KeyRef& key, std::uint64_t weight) override { add(key, weight); }
+  KeyUse key_use() const noexcept override { return KeyUse::hash_and_key; }
+  std::uint64_t query(const KeyRef& key) const override { return estimate(key); }
+  void query(const Keys& keys, std::span<std::uint64_t> answers) const override;
+  TopKeys commonest(std::size_t count) const override { return top(count); }
+  MergeCheck compare_shape(const Sketch& other) const override { return {capacity() == as_self(other).capacity()}; }
+  std::size_t peak_bytes() const noexcept override { return table_.typical_peak_bytes(); }
+  bool depends_on_order() const noexcept override { return true; }
 
   detail::KeyTable table_;
   std::uint64_t total_ = 0;

@@ -23,5 +23,7 @@ enum class ValueType : std::uint8_t {
 /// From its name above; `text` and `utf8` mean `bytes`. Throws if there is none.
 ValueType value_type_named(std::string_view name);
 std::string_view to_string(ValueType type) noexcept;
+/// Whether its keys are numbers, and not text.
+bool is_number(ValueType type) noexcept;
 
 }  // namespace sketchline

@@ -25,8 +25,8 @@ struct Borrowed {
   std::shared_ptr<const void> mapping;
   AnySketch sketch;
 };
-Borrowed borrow(std::span<const std::byte> bytes, const Kind* expected, const ViewOptions& options);
-Borrowed map(const std::filesystem::path& path, const Kind* expected, const ViewOptions& options);
+Borrowed borrow(std::span<const std::byte> bytes, Accepted accepted, const ViewOptions& options);
+Borrowed map(const std::filesystem::path& path, Accepted accepted, const ViewOptions& options);
 
 }  // namespace detail
 
@@ -40,14 +40,14 @@ class View {
  public:
   /// `bytes` may lie at any address. They must outlive the view, and not change.
   explicit View(std::span<const std::byte> bytes, const ViewOptions& options = {})
-      : borrowed_(detail::borrow(bytes, expected(), options)) {}
+      : borrowed_(detail::borrow(bytes, detail::accepted_by<Concrete>(), options)) {}
 
   template <detail::Temporary Bytes>
   explicit View(Bytes&&, const ViewOptions& = {}) = delete;  // Keep the bytes in a variable first.
 
   /// Maps the file. `save` may replace it meanwhile, but nothing may write to it or shorten it.
   static View map(const std::filesystem::path& path, const ViewOptions& options = {}) {
-    return View(detail::map(path, expected(), options));
+    return View(detail::map(path, detail::accepted_by<Concrete>(), options));
   }
 
   View(View&&) noexcept = default;
@@ -55,7 +55,7 @@ class View {
   ~View() = default;
 
   const Concrete& operator*() const noexcept {
-    if constexpr (is_any) {
+    if constexpr (std::same_as<Concrete, AnySketch>) {
       return borrowed_.sketch;
     } else {
       return static_cast<const Concrete&>(*borrowed_.sketch);
@@ -64,17 +64,7 @@ class View {
   const Concrete* operator->() const noexcept { return &**this; }
 
  private:
-  static constexpr bool is_any = std::same_as<Concrete, AnySketch>;
-
   explicit View(detail::Borrowed borrowed) noexcept : borrowed_(std::move(borrowed)) {}
-
-  static const Kind* expected() noexcept {
-    if constexpr (is_any) {
-      return nullptr;
-    } else {
-      return &Concrete::description;
-    }
-  }
 
   detail::Borrowed borrowed_;
 };

@@ -34,4 +34,9 @@ using Weights = std::span<const std::uint64_t>;
 /// Converts a column of numbers, as `Weight` does each. A null row weighs 0.
 void read_weights(const Keys& numbers, std::span<std::uint64_t> weights);
 
+namespace detail {
+/// The weights as `Adding` takes them. Throws unless there is one for each row.
+const std::uint64_t* one_for_each(const Keys& keys, Weights weights);
+}  // namespace detail
+
 }  // namespace sketchline

@@ -7,17 +7,18 @@
 #include "audit/grader.h"
 #include "audit/rates.h"
 #include "audit/sweep.h"
-#include "plan/planning.h"
+#include "core/sketch/planning.h"
 #include "sketchline/audit.h"
+#include "sketchline/registry.h"
 
 namespace sketchline {
 namespace {
 
-using audit::Exam;
+using audit::Questions;
 using audit::Grader;
 using audit::Ids;
-using audit::Oracle;
-using audit::Sheet;
+using audit::ExactCounts;
+using audit::Answers;
 using detail::fail;
 using Measure = Guarantee::Measure;
 using Scale = Audit::Scale;
@@ -31,13 +32,13 @@ void validate(const Kind& kind, const AuditOptions& options) {
   const auto require = [](bool met, const auto&... message) {
     if (!met) fail(ErrorCode::invalid_argument, message...);
   };
-  const bool is_filter = kind.abilities.membership;
+  const bool is_filter = kind.has<Membership>();
   require(!target.fpr || is_filter, "only a filter has a false-positive rate to limit");
   require(
       !is_filter || !(target.error || target.relative_error || options.threshold ||
                       target.coverage != Target().coverage),
       "a filter has no error to limit but its false-positive rate, and no threshold or coverage");
-  require(kind.abilities.quantiles || (!target.rank_error && options.quantiles.empty()), kind.name,
+  require(kind.has<Quantiles>() || (!target.rank_error && options.quantiles.empty()), kind.name,
           " has no quantiles or ranks");
   require(!target.flips || options.threshold || is_filter, "a limit on flips needs a threshold");
   require(!options.threshold || std::isfinite(*options.threshold), "the threshold must be finite");
@@ -55,19 +56,19 @@ void validate(const Kind& kind, const AuditOptions& options) {
           " bytes");
 }
 
-bool counts_distinct(const Abilities& can) { return can.distinct && !can.membership; }
+bool counts_distinct(const Kind& kind) { return kind.has<Cardinality>() && !kind.has<Membership>(); }
 
-std::uint64_t seeds_for(const Abilities& can, const Oracle& oracle) {
-  if (can.quantiles) return 1;
-  if (!counts_distinct(can)) return default_seeds;
+std::uint64_t seeds_for(const Kind& kind, const ExactCounts& exact) {
+  if (kind.has<Quantiles>()) return 1;
+  if (!counts_distinct(kind)) return default_seeds;
   const std::size_t affordable =
-      100'000'000 / (oracle.complete() ? oracle.cell_count() : oracle.stream().size());
-  return std::max<std::uint64_t>(std::min(100 / oracle.group_count(), affordable), default_seeds);
+      100'000'000 / (exact.complete() ? exact.cell_count() : exact.stream().size());
+  return std::max<std::uint64_t>(std::min(100 / exact.group_count(), affordable), default_seeds);
 }
 
 /// The memory for a cell's question, its places in lists, and its answers and errors.
-std::uint64_t reserved_bytes(const Abilities& can, const AuditOptions& options) {
-  if (counts_distinct(can) || can.quantiles) return 32;
+std::uint64_t reserved_bytes(const Kind& kind, const AuditOptions& options) {
+  if (counts_distinct(kind) || kind.has<Quantiles>()) return 32;
   return 48 + 16 * options.seeds.value_or(default_seeds);
 }
 
@@ -86,25 +87,25 @@ Scale judged_scale(const Target& target, Scale promised) {
   return target.flips ? Scale::flips : promised;
 }
 
-Sheet sit_exam(const Audit& audit, const Exam& exam, const Plan& plan) {
+Answers answers_of(const Audit& audit, const Questions& questions, const Plan& plan) {
   const AuditOptions& options = audit.options;
   const std::uint64_t seeds = options.seeds.value_or(default_seeds);
-  Sheet sheet;
-  sheet.estimates.reserve(seeds * exam.questions().size());
+  Answers answers;
+  answers.estimates.reserve(seeds * questions.all().size());
   for (std::uint64_t i = 0; i < seeds; ++i) {
-    exam.sit({audit.kind, plan.arguments, options.seed + i, {.backend = options.backend}},
-             plan.guarantee, sheet);
+    questions.put_to({audit.kind, plan.arguments, options.seed + i, {.backend = options.backend}},
+             plan.guarantee, answers);
   }
-  return sheet;
+  return answers;
 }
 
-void judge_filter(Audit& audit, const Grader& grader, const Oracle& oracle) {
+void judge_filter(Audit& audit, const Grader& grader, const ExactCounts& exact) {
   const Guarantee& guarantee = audit.plan.guarantee;
   audit.fpr = grader.fpr();
   audit.current_fpr = grader.current_fpr();
   // A filter that was given its bits was sized for no rate, and would keep even one of 100%.
   if (audit.plan.arguments.contains("bits")) return;
-  const bool overfull = oracle.complete() && guarantee.capacity < audit.checked_keys;
+  const bool overfull = exact.complete() && guarantee.capacity < audit.checked_keys;
   audit.promised = guarantee.error;
   audit.promise_holds =
       audit.errors.too_low == 0 &&
@@ -112,17 +113,17 @@ void judge_filter(Audit& audit, const Grader& grader, const Oracle& oracle) {
                                               audit.options.seeds.value_or(1)));
 }
 
-void judge_promise(Audit& audit, const Grader& grader, const Oracle& oracle, const Exam& exam) {
+void judge_promise(Audit& audit, const Grader& grader, const ExactCounts& exact, const Questions& questions) {
   const Guarantee& guarantee = audit.plan.guarantee;
   const Errors& errors = audit.errors;
   if (guarantee.measure == Measure::rank ||
-      (guarantee.measure == Measure::sample_share && oracle.stream().has_weights()))
+      (guarantee.measure == Measure::sample_share && exact.stream().has_weights()))
     return;
-  if (guarantee.measure == Measure::false_positives) return judge_filter(audit, grader, oracle);
+  if (guarantee.measure == Measure::false_positives) return judge_filter(audit, grader, exact);
   audit.promised = guarantee.error;
   if (audit.promised_on == Scale::absolute) {
     audit.promised = guarantee.error * static_cast<double>(audit.total);
-    if (exam.per_group()) audit.promised.reset();
+    if (questions.per_group()) audit.promised.reset();
   }
   audit.promise_holds = !audit::exceeds(errors.beyond_promise, errors.answers, guarantee.risk) &&
                         (guarantee.measure != Measure::over_count || errors.too_low == 0);
@@ -141,16 +142,16 @@ std::pair<double, double> band_of(double place, bool is_quantile) {
   return {std::max(end / 10, 2.0), end};
 }
 
-void slice_by_band(Audit& audit, const Grader& grader, const Exam& exam) {
+void slice_by_band(Audit& audit, const Grader& grader, const Questions& questions) {
   std::map<std::pair<double, double>, Ids> bands;
   const bool is_quantile = audit.errors.rank.has_value();
-  for (std::uint32_t id = 0; id < exam.questions().size(); ++id)
-    bands[band_of(exam.questions()[id].place, is_quantile)].push_back(id);
+  for (std::uint32_t id = 0; id < questions.all().size(); ++id)
+    bands[band_of(questions.all()[id].place, is_quantile)].push_back(id);
   for (const auto& [edges, ids] : bands)
     audit.bands.push_back({edges.first, edges.second, grader.slice(ids)});
 }
 
-void slice_by_group(Audit& audit, const Grader& grader, const Oracle& oracle, const Exam& exam) {
+void slice_by_group(Audit& audit, const Grader& grader, const ExactCounts& exact, const Questions& questions) {
   const auto worse = [](const Audit::Group& a, const Audit::Group& b) {
     return std::tuple(!a.errors.meets_target, a.errors.judged, a.errors.absolute.mean, b.name) >
            std::tuple(!b.errors.meets_target, b.errors.judged, b.errors.absolute.mean, a.name);
@@ -159,10 +160,10 @@ void slice_by_group(Audit& audit, const Grader& grader, const Oracle& oracle, co
     std::sort(audit.groups.begin(), audit.groups.end(), worse);
     audit.groups.resize(std::min(audit.groups.size(), most_groups));
   };
-  for (std::size_t group = 0; group < exam.groups().size(); ++group) {
-    if (exam.groups()[group].empty()) continue;
+  for (std::size_t group = 0; group < questions.groups().size(); ++group) {
+    if (questions.groups()[group].empty()) continue;
     audit.groups.push_back(
-        {oracle.groups().key(group).value(), grader.slice(exam.groups()[group])});
+        {exact.groups().key(group).value(), grader.slice(questions.groups()[group])});
     ++audit.group_count;
     audit.failing_groups += audit.groups.back().errors.meets_target ? 0 : 1;
     if (audit.groups.size() == 4 * most_groups) keep_worst();
@@ -170,58 +171,58 @@ void slice_by_group(Audit& audit, const Grader& grader, const Oracle& oracle, co
   keep_worst();
 }
 
-void list_worst(Audit& audit, const Grader& grader, const Oracle& oracle, const Exam& exam,
-                const Sheet& sheet) {
+void list_worst(Audit& audit, const Grader& grader, const ExactCounts& exact, const Questions& questions,
+                const Answers& answers) {
   for (const std::size_t place : grader.worst(most_answers)) {
-    const audit::Question& question = exam.questions()[place % exam.questions().size()];
+    const audit::Question& question = questions.all()[place % questions.all().size()];
     Audit::Answer answer{{},
                          {},
-                         audit.options.seed + place / exam.questions().size(),
+                         audit.options.seed + place / questions.all().size(),
                          question.truth,
-                         sheet.estimates[place]};
+                         answers.estimates[place]};
     if (audit.errors.rank) {
       answer.question = question.place;
     } else if (audit.plan.guarantee.measure != Measure::distinct_count) {
-      answer.question = oracle.keys().key(question.key).value();
+      answer.question = exact.keys().key(question.key).value();
     }
-    if (exam.per_group()) answer.group = oracle.groups().key(question.group).value();
+    if (questions.per_group()) answer.group = exact.groups().key(question.group).value();
     audit.worst.push_back(std::move(answer));
   }
 }
 
-void examine(Audit& audit, const Oracle& oracle, const Exam& exam) {
-  const Sheet sheet = sit_exam(audit, exam, audit.plan);
-  const Grader grader(audit, exam, sheet);
-  audit.bytes = sheet.bytes;
+void examine(Audit& audit, const ExactCounts& exact, const Questions& questions) {
+  const Answers answers = answers_of(audit, questions, audit.plan);
+  const Grader grader(audit, questions, answers);
+  audit.bytes = answers.bytes;
   audit.errors = grader.whole();
   if (const auto missed = audit.errors.missed_on; missed && missed != audit.judged_by) {
     audit.judged_by = *missed;
     audit.errors = grader.whole();
   }
   audit.percentiles = grader.percentiles();
-  judge_promise(audit, grader, oracle, exam);
-  slice_by_band(audit, grader, exam);
-  slice_by_group(audit, grader, oracle, exam);
-  list_worst(audit, grader, oracle, exam, sheet);
+  judge_promise(audit, grader, exact, questions);
+  slice_by_band(audit, grader, questions);
+  slice_by_group(audit, grader, exact, questions);
+  list_worst(audit, grader, exact, questions, answers);
 }
 
-Audit::Size try_size(const Audit& audit, const Exam& exam, const Plan& plan) {
-  const Sheet sheet = sit_exam(audit, exam, plan);
-  const Grader grader(audit, exam, sheet);
+Audit::Size try_size(const Audit& audit, const Questions& questions, const Plan& plan) {
+  const Answers answers = answers_of(audit, questions, plan);
+  const Grader grader(audit, questions, answers);
   Errors errors = grader.whole();
   const auto fails = [&](const Ids& ids) {
     return !ids.empty() && !grader.slice(ids).meets_target;
   };
   if (audit.options.target.any() && errors.meets_target)
-    errors.meets_target = std::none_of(exam.groups().begin(), exam.groups().end(), fails);
-  return {plan.arguments, sheet.bytes, errors};
+    errors.meets_target = std::none_of(questions.groups().begin(), questions.groups().end(), fails);
+  return {plan.arguments, answers.bytes, errors};
 }
 
 /// All but certainly no fewer than the stream has.
-std::uint64_t most_keys(const Oracle& oracle) {
-  const auto keys = static_cast<double>(oracle.keys().size());
-  if (oracle.complete()) return oracle.keys().size();
-  return static_cast<std::uint64_t>((keys + 4 * std::sqrt(keys)) * oracle.scale());
+std::uint64_t most_keys(const ExactCounts& exact) {
+  const auto keys = static_cast<double>(exact.keys().size());
+  if (exact.complete()) return exact.keys().size();
+  return static_cast<std::uint64_t>((keys + 4 * std::sqrt(keys)) * exact.scale());
 }
 
 }  // namespace
@@ -234,34 +235,33 @@ Auditor::Auditor(std::string_view kind, Arguments arguments, AuditOptions option
 
 Audit Auditor::run(const Recording& stream) const {
   if (stream.total() == 0) fail(ErrorCode::invalid_argument, "the stream has no keys to audit");
-  if (stream.has_weights() && !kind_->abilities.weights)
+  if (stream.has_weights() && !kind_->has<Weighted>())
     fail(ErrorCode::unsupported, "a sketch of kind ", kind_->name, " takes no weights");
-  const Oracle oracle =
-      Oracle::of(stream, options_.memory, reserved_bytes(kind_->abilities, options_));
-  const PlanOptions for_stream{.keys = most_keys(oracle), .key_bytes = oracle.mean_key_bytes()};
+  const ExactCounts exact =
+      ExactCounts::of(stream, options_.memory, reserved_bytes(*kind_, options_));
+  const PlanOptions for_stream{.keys = most_keys(exact), .key_bytes = exact.mean_key_bytes()};
   PlanOptions for_asked = for_stream;
-  if (kind_->abilities.capacity && arguments_.contains("capacity")) for_asked.keys.reset();
+  if (kind_->has<FixedCapacity>() && arguments_.contains("capacity")) for_asked.keys.reset();
 
   Audit audit{.kind = kind_->name,
               .options = options_,
               .plan = plan(kind_->name, arguments_, for_asked),
               .rows = stream.size(),
               .total = stream.total(),
-              .checked_keys = oracle.keys().size(),
-              .checked_share = 1 / oracle.scale()};
-  const Abilities abilities = AnySketch(audit.kind, audit.plan.arguments).abilities();
-  const auto exam = Exam::of(abilities, oracle, options_.quantiles);
-  audit.options.seeds = options_.seeds.value_or(seeds_for(abilities, oracle));
-  const std::size_t entries = exam->per_group() ? oracle.cell_count() : oracle.keys().size();
+              .checked_keys = exact.keys().size(),
+              .checked_share = 1 / exact.scale()};
+  const auto questions = Questions::of(*AnySketch(audit.kind, audit.plan.arguments), exact, options_.quantiles);
+  audit.options.seeds = options_.seeds.value_or(seeds_for(*kind_, exact));
+  const std::size_t entries = questions->per_group() ? exact.cell_count() : exact.keys().size();
   audit.plan.exact_bytes =
-      static_cast<double>(entries) * oracle.scale() * audit.plan.exact_bytes_per_key;
+      static_cast<double>(entries) * exact.scale() * audit.plan.exact_bytes_per_key;
   audit.promised_on = promised_scale(audit.plan.guarantee.measure);
   audit.judged_by = judged_scale(options_.target, audit.promised_on);
 
-  examine(audit, oracle, *exam);
+  examine(audit, exact, *questions);
   if (options_.sweep) {
     audit::sweep(audit, for_stream,
-                 [&](const Plan& other) { return try_size(audit, *exam, other); });
+                 [&](const Plan& other) { return try_size(audit, *questions, other); });
   }
   return audit;
 }

@@ -4,18 +4,18 @@
 #include <array>
 #include <cmath>
 
-#include "core/statistics.h"
-#include "keys/chunks.h"
-#include "keys/rows.h"
+#include "core/base/statistics.h"
+#include "core/keys/chunks.h"
+#include "core/keys/rows.h"
 
 namespace sketchline::audit {
 namespace {
 
-/// Calls `visit(group, key, weight)` for the rows that have weight, and one of the oracle's groups.
+/// Calls `visit(group, key, weight)` for the rows that have weight, and one of the counted groups.
 template <class Visit>
-void for_each_row(const Oracle& oracle, Visit visit) {
-  const bool has_groups = oracle.stream().has_groups();
-  oracle.stream().replay([&](const Recording::Rows& rows) {
+void for_each_row(const ExactCounts& exact, Visit visit) {
+  const bool has_groups = exact.stream().has_groups();
+  exact.stream().replay([&](const Recording::Rows& rows) {
     detail::Scratch<Key> keys;
     detail::Scratch<Key> names;
     for (std::size_t first = 0; first < rows.keys.size(); first += kernels::max_chunk) {
@@ -23,7 +23,7 @@ void for_each_row(const Oracle& oracle, Visit visit) {
       detail::read_keys(rows.keys, first, {keys.data(), size});
       if (has_groups) detail::read_keys(rows.groups, first, {names.data(), size});
       for (std::size_t i = 0; i < size; ++i) {
-        const auto group = has_groups ? oracle.groups().find(names[i]) : 0;
+        const auto group = has_groups ? exact.groups().find(names[i]) : 0;
         const std::uint64_t weight = rows.weights.empty() ? 1 : rows.weights[first + i];
         if (group && weight != 0) visit(*group, keys[i], weight);
       }
@@ -32,26 +32,26 @@ void for_each_row(const Oracle& oracle, Visit visit) {
   });
 }
 
-/// Deals the pairs of group and key over smaller streams, until an oracle holds all of each.
+/// Deals the pairs of group and key over smaller streams, until the counts of each are complete.
 /// The groups of those streams are numbers in `counts`.
-void count_in_parts(const Oracle& oracle, std::uint64_t depth, std::vector<std::uint64_t>& counts) {
+void count_in_parts(const ExactCounts& exact, std::uint64_t depth, std::vector<std::uint64_t>& counts) {
   const auto number_of = [&](std::uint32_t group) -> std::uint64_t {
-    return depth == 0 ? group : oracle.groups().key(group).number().bits;
+    return depth == 0 ? group : exact.groups().key(group).number().bits;
   };
-  if (oracle.complete()) {
-    for (std::size_t id = 0; id < oracle.cell_count(); ++id)
-      ++counts[number_of(oracle.cell(id).group)];
+  if (exact.complete()) {
+    for (std::size_t id = 0; id < exact.cell_count(); ++id)
+      ++counts[number_of(exact.cell(id).group)];
     return;
   }
-  std::vector<Recording> parts(static_cast<std::size_t>(std::min(4 * oracle.scale(), 16.0)));
+  std::vector<Recording> parts(static_cast<std::size_t>(std::min(4 * exact.scale(), 16.0)));
   const Hasher hasher(kernels::mix(depth + 1));
-  for_each_row(oracle, [&](std::uint32_t group, const KeyRef& key, std::uint64_t /*weight*/) {
+  for_each_row(exact, [&](std::uint32_t group, const KeyRef& key, std::uint64_t /*weight*/) {
     const std::array number{number_of(group)};
     parts[kernels::mix(hasher.hash(key).bits + group) % parts.size()].add(
         {.keys = std::span(&key, 1), .groups = number});
   });
   for (; !parts.empty(); parts.pop_back()) {
-    if (parts.back().size() != 0) count_in_parts(oracle.for_part(parts.back()), depth + 1, counts);
+    if (parts.back().size() != 0) count_in_parts(exact.for_part(parts.back()), depth + 1, counts);
   }
 }
 
@@ -69,14 +69,14 @@ void sort_and_sum(Steps& steps) {
 
 /// The steps' values cut the line into runs, each of which ends in one. One pass weighs the runs,
 /// and another lists the values of those that hold a quantile or are far heavier than is usual.
-void refine(const Oracle& oracle, std::span<const double> quantiles, std::vector<Steps>& groups) {
+void refine(const ExactCounts& exact, std::span<const double> quantiles, std::vector<Steps>& groups) {
   std::vector<Steps> runs(groups.size());
   for (std::size_t group = 0; group < groups.size(); ++group) {
     for (const Step step : groups[group]) runs[group].push_back({step.value, 0});
     runs[group].push_back({INFINITY, 0});
   }
   const auto for_each_value = [&](auto visit) {
-    for_each_row(oracle, [&](std::uint32_t group, const KeyRef& key, std::uint64_t weight) {
+    for_each_row(exact, [&](std::uint32_t group, const KeyRef& key, std::uint64_t weight) {
       const double value = value_of(key);
       const auto run = std::partition_point(runs[group].begin(), runs[group].end(),
                                             [&](Step end) { return end.value < value; });
@@ -102,8 +102,8 @@ void refine(const Oracle& oracle, std::span<const double> quantiles, std::vector
         groups[group].push_back(runs[group][run]);
     }
   }
-  Tally values;
-  Tally cells;
+  KeyCounts values;
+  KeyCounts cells;
   for_each_value([&](std::uint32_t group, std::size_t run, double value, std::uint64_t weight) {
     if (listed[group][run])
       cells.add(std::uint64_t{group} << 32 | values.add(value, weight), weight);
@@ -117,21 +117,21 @@ void refine(const Oracle& oracle, std::span<const double> quantiles, std::vector
 
 }  // namespace
 
-std::vector<std::uint64_t> count_distinct(const Oracle& oracle) {
-  std::vector<std::uint64_t> counts(oracle.group_count());
-  count_in_parts(oracle, 0, counts);
+std::vector<std::uint64_t> count_distinct(const ExactCounts& exact) {
+  std::vector<std::uint64_t> counts(exact.group_count());
+  count_in_parts(exact, 0, counts);
   return counts;
 }
 
-std::vector<Steps> sort_values(const Oracle& oracle, std::span<const double> quantiles) {
-  std::vector<Steps> groups(oracle.group_count());
-  for (std::size_t id = 0; id < oracle.cell_count(); ++id) {
-    const Oracle::Cell cell = oracle.cell(id);
-    const double value = value_of(oracle.keys().key(cell.key));
+std::vector<Steps> sort_values(const ExactCounts& exact, std::span<const double> quantiles) {
+  std::vector<Steps> groups(exact.group_count());
+  for (std::size_t id = 0; id < exact.cell_count(); ++id) {
+    const ExactCounts::Cell cell = exact.cell(id);
+    const double value = value_of(exact.keys().key(cell.key));
     if (!std::isnan(value)) groups[cell.group].push_back({value, cell.count});
   }
   std::for_each(groups.begin(), groups.end(), sort_and_sum);
-  if (!oracle.complete()) refine(oracle, quantiles, groups);
+  if (!exact.complete()) refine(exact, quantiles, groups);
   return groups;
 }
 

@@ -1,16 +1,16 @@
-// Exact answers about all of a stream, from an oracle that may hold only a share of its keys. Each
-// has one entry for each of the oracle's groups.
+// Exact answers about all of a stream, from counts that may hold only a share of its keys. Each
+// has one entry for each of their groups.
 #pragma once
 
 #include <cstdint>
 #include <span>
 #include <vector>
 
-#include "audit/oracle.h"
+#include "audit/exact_counts.h"
 
 namespace sketchline::audit {
 
-std::vector<std::uint64_t> count_distinct(const Oracle& oracle);
+std::vector<std::uint64_t> count_distinct(const ExactCounts& exact);
 
 struct Step {
   double value;
@@ -20,8 +20,8 @@ struct Step {
 using Steps = std::vector<Step>;
 
 /// The sorted values. They are exact at the quantiles; elsewhere, a light run of values that the
-/// oracle lacks may count as the next one that it has.
-std::vector<Steps> sort_values(const Oracle& oracle, std::span<const double> quantiles);
+/// counts lack may count as the next one that they have.
+std::vector<Steps> sort_values(const ExactCounts& exact, std::span<const double> quantiles);
 
 /// The step that holds quantile `q`.
 Steps::const_iterator step_at(const Steps& steps, double q);

@@ -6,16 +6,15 @@
 #include <cmath>
 
 #include "audit/rates.h"
-#include "core/access.h"
-#include "core/statistics.h"
-#include "keys/chunks.h"
-#include "keys/weights.h"
+#include "core/base/statistics.h"
+#include "core/keys/chunks.h"
+#include "core/keys/weights.h"
 #include "sketchline/count_min.h"
+#include "core/keys/editor.h"
 
 namespace sketchline {
 namespace {
 
-using detail::Access;
 using detail::fail;
 
 constexpr unsigned max_halvings = 63;
@@ -24,17 +23,16 @@ constexpr std::int64_t first_burst = 4;
 constexpr std::int64_t later_burst = 1;
 
 /// A slower sketch can afford to give the subset more of its rows.
-std::int64_t price_for(const AnySketch& sketch, std::optional<double> row_share) {
-  if (!row_share) return sketch.abilities().frequency ? 128 : 1024;
+std::int64_t rows_per_tracked_row(const AnySketch& sketch, std::optional<double> row_share) {
+  if (!row_share) return sketch.has<Frequency>() ? 128 : 1024;
   if (!(*row_share >= 1e-6 && *row_share <= 1))
     fail(ErrorCode::invalid_argument, "row_share must be from 0.000001 to 1, not ", *row_share);
   return std::llround(1 / *row_share);
 }
 
 AnySketch checked(AnySketch sketch) {
-  const Abilities can = sketch.abilities();
-  if (can.timed || can.grouped || can.foreign ||
-      !(can.membership || can.distinct || sketch.get_if<CountMin>() != nullptr)) {
+  if (sketch.has<Timed>() || sketch.has<Grouping>() || sketch.has<Foreign>() ||
+      !(sketch.has<Membership>() || sketch.has<Cardinality>() || sketch.get_if<CountMin>() != nullptr)) {
     fail(ErrorCode::unsupported, "a monitor takes a filter, Count-Min or distinct counter, not ",
          sketch.kind().name);
   }
@@ -52,10 +50,10 @@ Monitor::Monitor(AnySketch sketch, const Options& options)
       max_error_(options.max_error),
       max_keys_(detail::require_within("max_keys", options.max_keys, 16, 1 << 24)),
       // A filter is judged by made-up keys too, and the others only by the subset.
-      fewest_keys_(sketch_.abilities().membership ? 0 : std::min<std::size_t>(32, max_keys_ / 4)),
-      slots_(std::bit_ceil(2 * max_keys_), options.memory),
+      fewest_keys_(sketch_.has<Membership>() ? 0 : std::min<std::size_t>(32, max_keys_ / 4)),
+      slots_(options.memory, 2 * max_keys_),
       spare_(slots_.size(), options.memory),
-      price_(price_for(sketch_, options.row_share)) {
+      rows_per_tracked_(rows_per_tracked_row(sketch_, options.row_share)) {
   if (max_error_ && !(*max_error_ >= 0))
     fail(ErrorCode::invalid_argument, "max_error must be 0 or more, not ", *max_error_);
   clear();
@@ -63,21 +61,15 @@ Monitor::Monitor(AnySketch sketch, const Options& options)
 
 void Monitor::clear() noexcept {
   sketch_->clear();
-  std::fill(slots_.begin(), slots_.end(), Slot{});
+  slots_.clear();
   size_ = halvings_ = 0;
-  credit_ = first_burst * price_of_subset();
+  spare_rows_ = first_burst * rows_per_full_subset();
 }
 
-Monitor::Slot& Monitor::slot_of(std::uint64_t hash) noexcept {
-  const std::size_t wrap = slots_.size() - 1;
-  std::size_t at = hash & wrap;
-  while (slots_[at].used && slots_[at].hash != hash) at = (at + 1) & wrap;
-  return slots_[at];
-}
 
 std::uint64_t* Monitor::count_of(std::uint64_t hash) noexcept {
   for (; kernels::is_chosen(hash, halvings_); halve()) {
-    Slot& slot = slot_of(hash);
+    Slot& slot = slots_.find(hash, [hash](const Slot& held) { return held.hash == hash; });
     if (slot.used) return &slot.count;
     if (size_ == max_keys_) continue;
     ++size_;
@@ -91,21 +83,21 @@ void Monitor::halve() noexcept {
   ++halvings_;
   // Half of the slots are used, and half of those stay, which no branch could predict.
   size_ = 0;
-  for (Slot& slot : slots_) {
+  for (Slot& slot : slots_.slots()) {
     spare_[size_] = slot;
     size_ += static_cast<std::size_t>(slot.used) & kernels::is_chosen(slot.hash, halvings_);
     slot.used = false;
   }
-  for (const Slot& slot : std::span(spare_).first(size_)) slot_of(slot.hash) = slot;
+  for (const Slot& slot : std::span(spare_).first(size_)) slots_.insert(slot.hash, slot);
 }
 
-void Monitor::charge(std::size_t rows, std::size_t chosen) noexcept {
-  const std::int64_t full = first_burst * price_of_subset();
-  credit_ = std::min(
-      credit_ + static_cast<std::int64_t>(rows) - price_ * static_cast<std::int64_t>(chosen), full);
-  if (credit_ >= 0) return;
+void Monitor::count_rows(std::size_t rows, std::size_t chosen) noexcept {
+  const std::int64_t full = first_burst * rows_per_full_subset();
+  spare_rows_ = std::min(
+      spare_rows_ + static_cast<std::int64_t>(rows) - rows_per_tracked_ * static_cast<std::int64_t>(chosen), full);
+  if (spare_rows_ >= 0) return;
   if (size_ >= 2 * fewest_keys_) halve();
-  credit_ = later_burst * price_of_subset();
+  spare_rows_ = later_burst * rows_per_full_subset();
 }
 
 template <class Apply, class Note>
@@ -117,48 +109,52 @@ void Monitor::track(const Keys& keys, Apply apply, Note note) {
   // One view is moved along, since making a new one for each piece would cost as much as the
   // search.
   Keys piece = keys;
+  detail::KeysEditor::attach(piece, hashes.data(), hasher.seed());
+  detail::KeyColumn& column = detail::KeysEditor::column(piece);
   for (std::size_t first = 0; first < keys.size(); first += step) {
     const std::size_t size = std::min(step, keys.size() - first);
     hasher.hash_rows(keys, first, {hashes.data(), size});
-    piece.show(keys, first, {hashes.data(), size}, hasher.seed());
+    column.rows = keys.column().at<char>(first);
+    column.size = size;
+    column.validity_offset = keys.column().validity_offset + first;
     apply(first, piece);
     const std::size_t count =
-        hasher.backend()->hash.choose({hashes.data(), size}, halvings_, chosen.data());
+        hasher.backend().select(kernels::hash_kernels).choose({hashes.data(), size}, halvings_, chosen.data());
     std::size_t noted = 0;
     for (const std::uint16_t row : std::span(chosen.data(), count)) {
       if (piece.is_null(row)) continue;
       ++noted;
       if (std::uint64_t* const held = count_of(hashes[row])) note(first + row, *held);
     }
-    charge(piece.size(), noted);
+    count_rows(piece.size(), noted);
   }
 }
 
 void Monitor::add(const KeyRef& key, Weight weight) {
-  Access::require_weights(sketch_);
+  sketch_.require<Weighted>();
   add_key(key, weight.value());
 }
 
 void Monitor::add_key(const KeyRef& key, std::uint64_t weight) {
-  Access::add_key(*sketch_, key, weight);
+  sketch_.require<Adding>().add_key(key, weight);
   std::uint64_t* const count = count_of(sketch_->hasher().hash(key).bits);
   if (count != nullptr) *count += weight;
-  charge(1, count != nullptr ? 1 : 0);
+  count_rows(1, count != nullptr ? 1 : 0);
 }
 
 void Monitor::add(const Keys& keys, Weights weights) {
-  Access::require_weights(sketch_);
+  sketch_.require<Weighted>();
   add_rows(keys, detail::one_for_each(keys, weights));
 }
 
 void Monitor::add_rows(const Keys& keys, const std::uint64_t* weights) {
   // The sketch sees only pieces, but a batch that overflows must change nothing.
-  if (keys.size() > detail::chunk_size_for(0) && sketch_.abilities().weights)
+  if (keys.size() > detail::chunk_size_for(0) && sketch_.has<Weighted>())
     detail::total_weight(keys, weights, ~sketch_.total());
   track(
       keys,
       [&](std::size_t first, const Keys& piece) {
-        Access::add_batch(*sketch_, piece, weights != nullptr ? weights + first : nullptr);
+        sketch_.require<Adding>().add_batch(piece, weights != nullptr ? weights + first : nullptr);
       },
       [&](std::size_t row, std::uint64_t& count) {
         count += weights != nullptr ? weights[row] : 1;
@@ -173,7 +169,7 @@ void Monitor::remove(const Keys& keys, std::span<std::uint8_t> removed) {
 }
 
 void Monitor::query(const Keys& keys, std::span<std::uint64_t> answers) {
-  if (!sketch_.abilities().membership) return sketch_.query(keys, answers);
+  if (!sketch_.has<Membership>()) return sketch_.query(keys, answers);
   detail::require_place_per_key("answers", answers.size(), keys.size());
   track(
       keys,
@@ -185,7 +181,7 @@ void Monitor::query(const Keys& keys, std::span<std::uint64_t> answers) {
 
 template <class Visit>
 void Monitor::compare(Visit visit) const {
-  for (const Slot& slot : slots_) {
+  for (const Slot& slot : slots_.slots()) {
     if (!slot.used) continue;
     const std::array hash{Hash{slot.hash}};
     std::uint64_t answer = 0;
@@ -281,9 +277,9 @@ Monitor::Observation Monitor::observe(double confidence) const {
   Observation seen{.error = {0, 0, 0, confidence},
                    .tracked_keys = size_,
                    .tracked_share = std::ldexp(1, -static_cast<int>(halvings_))};
-  if (sketch_.abilities().membership) {
+  if (sketch_.has<Membership>()) {
     observe_filter(seen);
-  } else if (sketch_.abilities().frequency) {
+  } else if (sketch_.has<Frequency>()) {
     observe_counts(seen);
   } else {
     observe_distinct(seen);

@@ -6,9 +6,9 @@
 
 #include "audit/svg.h"
 #include "audit/wording.h"
-#include "core/fail.h"
-#include "core/words.h"
-#include "format/saving.h"
+#include "core/base/fail.h"
+#include "audit/words.h"
+#include "core/format/saving.h"
 
 namespace sketchline {
 namespace {
@@ -66,7 +66,7 @@ std::string verbatim(std::string_view words) {
 
 std::string key_cell(const KeyValue& key) {
   if (const auto* real = std::get_if<double>(&key)) return verbatim(detail::text_of(*real, 15));
-  return verbatim(std::visit([](const auto& held) { return detail::text_of(held); }, key));
+  return verbatim(std::visit([](const auto& held) { return detail::join(held); }, key));
 }
 
 /// The cells are HTML.
@@ -245,7 +245,7 @@ std::string worst_table(const Audit& audit) {
                         ? join(asked, answer.question ? " in " : "", key_cell(*answer.group))
                     : answer.question ? asked
                                       : "all keys",
-                    detail::text_of(answer.seed), detail::text_of(answer.truth, 8),
+                    detail::join(answer.seed), detail::text_of(answer.truth, 8),
                     detail::text_of(answer.estimate, 8)});
   }
   return table(audit.fpr ? "Keys that read as present before they were added" : "Worst answers",

@@ -4,7 +4,7 @@
 #include <array>
 #include <cmath>
 
-#include "core/statistics.h"
+#include "core/base/statistics.h"
 
 namespace sketchline::audit {
 

@@ -10,17 +10,18 @@
 #include <system_error>
 #include <vector>
 
-#include "keys/chunks.h"
-#include "keys/rows.h"
-#include "keys/weights.h"
+#include "core/keys/chunks.h"
+#include "core/keys/rows.h"
+#include "core/keys/weights.h"
+#include "sketchline/detail/key_store.h"
 
 namespace sketchline {
 namespace {
 
 using detail::fail;
+using detail::KeyTag;
 
 constexpr std::size_t block_bytes = std::size_t{8} << 20;
-constexpr std::uint8_t text_form = 3;
 
 /// Arrays, one after another, in a file that no other process can open.
 class Spill {
@@ -85,36 +86,32 @@ class Spill {
 struct Column {
   /// After a zero: for each key, a number's bits or the end of its text.
   std::vector<std::uint64_t> words{0};
-  /// The domain of each number, or `text_form`. While all are the same, there is only one.
-  std::vector<std::uint8_t> forms;
+  /// Each key's tag, without the length of its text. While all are the same, there is only one.
+  std::vector<std::uint8_t> tags;
   std::vector<char> texts;
 
   std::size_t size() const { return words.size() - 1; }
-  std::size_t size_bytes() const { return 8 * words.size() + forms.size() + texts.size(); }
+  std::size_t size_bytes() const { return 8 * words.size() + tags.size() + texts.size(); }
 
   void put(const KeyRef& key) {
-    const auto form = key.is_number() ? static_cast<std::uint8_t>(key.number().domain) : text_form;
-    if (forms.size() != 1 || forms[0] != form) {
-      forms.resize(size(), forms.empty() ? form : forms[0]);
-      forms.push_back(form);
+    const auto tag = static_cast<std::uint8_t>(std::min(KeyTag::of(key).value, KeyTag::first_text));
+    if (tags.size() != 1 || tags[0] != tag) {
+      tags.resize(size(), tags.empty() ? tag : tags[0]);
+      tags.push_back(tag);
     }
     if (!key.is_number()) texts.insert(texts.end(), key.text().begin(), key.text().end());
     words.push_back(key.is_number() ? key.number().bits : texts.size());
   }
 
   Keys keys(std::vector<Key>& mixed) const {
-    if (forms.size() == 1 && forms[0] == text_form) return Keys::from_offsets(words, texts);
-    if (forms.size() <= 1 && (forms.empty() || forms[0] == 0)) return std::span(words).subspan(1);
+    if (tags.size() == 1 && tags[0] == KeyTag::first_text) return Keys::from_offsets(words, texts);
+    if (tags.size() <= 1 && (tags.empty() || tags[0] == 0)) return std::span(words).subspan(1);
     mixed.clear();
     for (std::size_t row = 0, start = 0; row < size(); ++row) {
-      const std::uint8_t form = forms[forms.size() == 1 ? 0 : row];
+      const KeyTag tag{tags[tags.size() == 1 ? 0 : row]};
       const std::uint64_t word = words[row + 1];
-      if (form == text_form) {
-        mixed.emplace_back(std::string_view(texts.data() + start, word - start));
-        start = word;
-      } else {
-        mixed.emplace_back(kernels::Number{word, static_cast<kernels::Number::Domain>(form)});
-      }
+      mixed.push_back(tag.is_text() ? Key(std::string_view(texts.data() + start, word - start)) : tag.number(word));
+      if (tag.is_text()) start = word;
     }
     return mixed;
   }
@@ -129,7 +126,7 @@ struct Block {
   void for_each_array(Use use) {
     for (Column* column : {&keys, &groups}) {
       use(column->words);
-      use(column->forms);
+      use(column->tags);
       use(column->texts);
     }
     use(weights);

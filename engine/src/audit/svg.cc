@@ -4,7 +4,7 @@
 #include <cmath>
 #include <utility>
 
-#include "core/fail.h"
+#include "core/base/fail.h"
 
 namespace sketchline::svg {
 namespace {
@@ -36,7 +36,7 @@ class Scale {
   void for_each_tick(Use use) const {
     for (int tick = static_cast<int>(first_); tick <= last_; ++tick) {
       const double value = axis_.base != 0 ? std::pow(axis_.base, tick * step_) : tick * step_;
-      use((*this)(value), axis_.label ? axis_.label(value) : detail::text_of(value));
+      use((*this)(value), axis_.label ? axis_.label(value) : detail::join(value));
     }
   }
 

@@ -4,7 +4,8 @@
 #include <cmath>
 #include <map>
 
-#include "plan/planning.h"
+#include "core/sketch/planning.h"
+#include "sketchline/registry.h"
 
 namespace sketchline::audit {
 namespace {

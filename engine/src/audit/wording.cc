@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/fail.h"
-#include "core/words.h"
+#include "core/base/fail.h"
+#include "audit/words.h"
 
 namespace sketchline {
 namespace {

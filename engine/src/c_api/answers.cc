@@ -1,16 +1,14 @@
 // The calls that read a whole sketch.
+#include <array>
+#include <cmath>
 #include <variant>
 
-#include <cmath>
-
 #include "c_api/boundary.h"
+#include "sketchline/kernels/memory.h"
 
 namespace sketchline::c_api {
 namespace {
 
-sketchline_bounds bounds_of(const Bounds& bounds) {
-  return {bounds.estimate, bounds.lower, bounds.upper, bounds.confidence};
-}
 
 /// It borrows a string.
 template <class Variant>
@@ -30,6 +28,24 @@ sketchline_value value_of(const Variant& value) {
       value);
 }
 
+using VisitCount = void (*)(void*, const sketchline_value*, const sketchline_count_bounds*);
+
+void visit_each(const TopKeys& top, VisitCount visit, void* context, std::uint64_t* others_upper) {
+  required(visit, "visit");
+  if (others_upper != nullptr) *others_upper = top.others_upper;
+  for (const TopKeys::Item& item : top.items) {
+    const sketchline_value key = value_of(item.key);
+    const sketchline_count_bounds bounds{item.count.estimate, item.count.lower, item.count.upper};
+    visit(context, &key, &bounds);
+  }
+}
+
+/// In the order of `sketchline_ability`.
+template <class... All>
+constexpr std::array abilities{ability_set<All>...};
+constexpr auto c_abilities = abilities<Adding, Deduplicating, Multiset, Weighted, Removing, Folding, Merging, Intersecting, Membership, Frequency, Cardinality, Overlap, HeavyHitters, Quantiles, Sampling, Windowed, Limiting, Grouping, Foreign>;
+static_assert(c_abilities.size() == SKETCHLINE_FOREIGN);
+
 }  // namespace
 
 extern "C" {
@@ -48,6 +64,22 @@ sketchline_status sketchline_quantile(const sketchline_sketch* sketch, double q,
   });
 }
 
+sketchline_status sketchline_rank(const sketchline_sketch* sketch, double value, sketchline_bounds* share, sketchline_error* error) {
+  return guarded(error, [&] { *required(share, "the place for the share") = bounds_of(readable(sketch).rank(value)); });
+}
+
+sketchline_status sketchline_estimate_intersection(const sketchline_sketch* sketch, const sketchline_sketch* other, double confidence, sketchline_bounds* count, sketchline_error* error) {
+  return guarded(error, [&] {
+    *required(count, "the place for the count") = bounds_of(readable(sketch).require<Overlap>().estimate_intersection(*readable(other), confidence));
+  });
+}
+
+int sketchline_has(const sketchline_sketch* sketch, sketchline_ability ability) {
+  // C lets an enum hold any int.
+  const unsigned index = kernels::load<unsigned>(&ability, 0) - 1;
+  return index < c_abilities.size() && (*sketch->sketch)->find_ability(c_abilities[index]) != nullptr;
+}
+
 sketchline_status sketchline_total(const sketchline_sketch* sketch, uint64_t* total,
                                    sketchline_error* error) {
   return guarded(error,
@@ -55,9 +87,9 @@ sketchline_status sketchline_total(const sketchline_sketch* sketch, uint64_t* to
 }
 
 sketchline_traits sketchline_get_traits(const sketchline_sketch* sketch) {
-  const Abilities can = sketch->sketch->abilities();
-  const KeyKinds held = (*sketch->sketch)->key_kinds();
-  return {can.membership, can.quantiles, held.numbers, held.strings};
+  const AnySketch& any = *sketch->sketch;
+  const KeyKinds held = any->key_kinds();
+  return {any.has<Membership>(), any.has<Quantiles>(), held.numbers, held.strings};
 }
 
 const char* sketchline_kind(const sketchline_sketch* sketch) {
@@ -69,18 +101,17 @@ size_t sketchline_size_bytes(const sketchline_sketch* sketch) {
 }
 
 sketchline_status sketchline_top(const sketchline_sketch* sketch, size_t count,
-                                 void (*visit)(void* context, const sketchline_value* key,
-                                               const sketchline_count_bounds* count),
+                                 VisitCount visit,
                                  void* context, uint64_t* others_upper, sketchline_error* error) {
   return guarded(error, [&] {
-    required(visit, "visit");
-    const TopKeys top = readable(sketch).top(count);
-    if (others_upper != nullptr) *others_upper = top.others_upper;
-    for (const TopKeys::Item& item : top.items) {
-      const sketchline_value key = value_of(item.key);
-      const sketchline_count_bounds bounds{item.count.estimate, item.count.lower, item.count.upper};
-      visit(context, &key, &bounds);
-    }
+    visit_each(readable(sketch).top(count), visit, context, others_upper);
+  });
+}
+
+sketchline_status sketchline_above(const sketchline_sketch* sketch, double share, int only_certain, VisitCount visit, void* context, uint64_t* others_upper, sketchline_error* error) {
+  return guarded(error, [&] {
+    using enum HeavyHitters::Avoid;
+    visit_each(readable(sketch).require<HeavyHitters>().above(share, only_certain != 0 ? false_positives : false_negatives), visit, context, others_upper);
   });
 }
 
@@ -126,7 +157,7 @@ sketchline_status sketchline_groups(const sketchline_sketch* sketch,
                                     void* context, sketchline_error* error) {
   return guarded(error, [&] {
     required(visit, "visit");
-    as_grouped(readable(sketch)).for_each([&](const Key& name, const AnySketch& part) {
+    readable(sketch).require<Grouping>().for_each([&](const Key& name, const AnySketch& part) {
       const KeyValue held = name.value();
       const sketchline_value group = value_of(held);
       const sketchline_sketch handle{.sketch = &part};

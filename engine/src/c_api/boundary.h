@@ -4,9 +4,12 @@
 #include <memory_resource>
 #include <optional>
 
-#include "core/fail.h"
-#include "sketchline/sketchline.h"
+#include "core/base/fail.h"
+#include "sketchline/arrow.h"
+#include "sketchline/registry.h"
 #include "sketchline/sketchline_c.h"
+#include "sketchline/view.h"
+#include "sketchline/detail/vector.h"
 
 namespace sketchline::c_api {
 
@@ -70,6 +73,9 @@ struct sketchline_sketch {  // NOLINT(readability-identifier-naming): C names it
   sketchline::c_api::CallerMemory memory{};
   std::optional<sketchline::AnySketch> owned = {};
   std::optional<sketchline::View<sketchline::AnySketch>> view = {};
+
+  void own(sketchline::AnySketch made) { sketch = &owned.emplace(std::move(made)); }
+  void show(sketchline::View<sketchline::AnySketch> made) { sketch = &*view.emplace(std::move(made)); }
 };
 
 namespace sketchline::c_api {
@@ -84,12 +90,38 @@ inline AnySketch& writable(sketchline_sketch* handle) {
   return *handle->owned;
 }
 
-template <class Any>
-auto& as_grouped(Any& sketch) {
-  auto* const groups = sketch.template get_if<Grouped>();
-  if (groups == nullptr)
-    detail::fail(ErrorCode::unsupported, "a sketch of kind ", sketch.kind().name, " has no groups");
-  return *groups;
+inline sketchline_bounds bounds_of(const Bounds& bounds) {
+  return {bounds.estimate, bounds.lower, bounds.upper, bounds.confidence};
 }
+
+template <class Handle>
+void close(const Handle* handle) {
+  if (handle == nullptr) return;
+  CallerMemory memory = handle->memory;
+  std::destroy_at(handle);
+  memory.get()->deallocate(const_cast<Handle*>(handle), sizeof *handle, 64);
+}
+
+/// Makes a handle in the caller's memory, and has `fill(handle, options, runtime)` put a sketch in it.
+template <class Handle, class Fill>
+sketchline_status open(const sketchline_options* given, Handle** result, sketchline_error* error, Fill fill) {
+  return guarded(error, [&] {
+    using Made = std::remove_const_t<Handle>;
+    *required(result, "the place for the handle") = nullptr;
+    const sketchline_options options = given != nullptr ? *given : sketchline_options{};
+    CallerMemory memory(options.allocator);
+    std::unique_ptr<Made, void (*)(const Made*)> handle(
+        new (detail::allocate_state(sizeof(Made), memory.get())) Made{.memory = memory}, close<Made>);
+    fill(*handle, options, Runtime{handle->memory.get(), options.backend != nullptr ? Backend(options.backend) : Backend()});
+    *result = handle.release();
+  });
+}
+
+/// Through its bytes, because a C++ copy would be in system memory.
+inline AnySketch copy_of(const Sketch& sketch, const Runtime& runtime) {
+  return AnySketch::from_bytes(sketch.to_bytes(), runtime);
+}
+
+Arguments arguments_of(const sketchline_parameter* parameters, std::size_t count);
 
 }  // namespace sketchline::c_api

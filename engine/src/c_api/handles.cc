@@ -3,7 +3,7 @@
 #include <memory>
 
 #include "c_api/boundary.h"
-#include "sketchline/detail/vector.h"
+#include "sketchline/version.h"
 
 namespace sketchline::c_api {
 namespace {
@@ -19,39 +19,24 @@ sketchline_status describe(sketchline_error* error, sketchline_status status, co
   return status;
 }
 
-/// Makes a handle, and has `fill(handle, options, runtime)` put a sketch in it.
-template <class Handle, class Fill>
-sketchline_status open(const sketchline_options* given, Handle** result, sketchline_error* error,
-                       Fill fill) {
-  return guarded(error, [&] {
-    *required(result, "the place for the handle") = nullptr;
-    const sketchline_options options = given != nullptr ? *given : sketchline_options{};
-    CallerMemory memory(options.allocator);
-    void* const place = detail::allocate_state(sizeof(sketchline_sketch), memory.get());
-    std::unique_ptr<sketchline_sketch, void (*)(const sketchline_sketch*)> handle(
-        new (place) sketchline_sketch{.memory = memory}, sketchline_free);
-    fill(*handle, options,
-         Runtime{handle->memory.get(),
-                 options.backend != nullptr ? Backend(options.backend) : Backend()});
-    handle->sketch = handle->owned ? &*handle->owned : &**handle->view;
-    *result = handle.release();
-  });
-}
-
-Arguments arguments_of(std::span<const sketchline_parameter> parameters) {
-  Arguments arguments;
-  for (const auto& [name, number, word] : parameters) {
-    arguments[required(name, "a parameter's name")] =
-        word != nullptr ? Value(std::string(word)) : Value(number);
-  }
-  return arguments;
-}
-
 std::span<const std::byte> bytes_of(const void* bytes, std::size_t size) {
   return array_of(static_cast<const std::byte*>(bytes), size, "the bytes");
 }
 
+/// After `size` was set for a caller's buffer.
+void require_fit(const void* bytes, std::size_t capacity, std::size_t size) {
+  if (bytes != nullptr && size > capacity)
+    detail::fail(ErrorCode::invalid_argument, "the sketch needs ", size, " bytes, but has ", capacity);
+}
+
 }  // namespace
+
+Arguments arguments_of(const sketchline_parameter* parameters, std::size_t count) {
+  Arguments arguments;
+  for (const auto& [name, number, word] : array_of(parameters, count, "the parameters"))
+    arguments[required(name, "a parameter's name")] = word != nullptr ? Value(std::string(word)) : Value(number);
+  return arguments;
+}
 
 sketchline_status report_failure(sketchline_error* error) noexcept {
   try {
@@ -84,9 +69,7 @@ sketchline_status sketchline_create(const char* kind, const sketchline_parameter
   return open(
       options, sketch, error,
       [&](sketchline_sketch& handle, const sketchline_options& chosen, const Runtime& runtime) {
-        handle.owned.emplace(required(kind, "the kind"),
-                             arguments_of(array_of(parameters, parameter_count, "the parameters")),
-                             chosen.seed, runtime);
+        handle.own({required(kind, "the kind"), arguments_of(parameters, parameter_count), chosen.seed, runtime});
       });
 }
 
@@ -95,7 +78,7 @@ sketchline_status sketchline_from_bytes(const void* bytes, size_t size,
                                         sketchline_sketch** sketch, sketchline_error* error) {
   return open(options, sketch, error,
               [&](sketchline_sketch& handle, const auto&, const Runtime& runtime) {
-                handle.owned = AnySketch::from_bytes(bytes_of(bytes, size), runtime);
+                handle.own(AnySketch::from_bytes(bytes_of(bytes, size), runtime));
               });
 }
 
@@ -103,17 +86,16 @@ sketchline_status sketchline_load(const char* path, const sketchline_options* op
                                   sketchline_sketch** sketch, sketchline_error* error) {
   return open(options, sketch, error,
               [&](sketchline_sketch& handle, const auto&, const Runtime& runtime) {
-                handle.owned = AnySketch::load(required(path, "the path"), runtime);
+                handle.own(AnySketch::load(required(path, "the path"), runtime));
               });
 }
 
-// Through its bytes, because a C++ copy would be in system memory.
 sketchline_status sketchline_copy(const sketchline_sketch* source,
                                   const sketchline_options* options, sketchline_sketch** sketch,
                                   sketchline_error* error) {
   return open(options, sketch, error,
               [&](sketchline_sketch& handle, const auto&, const Runtime& runtime) {
-                handle.owned = AnySketch::from_bytes(readable(source)->to_bytes(), runtime);
+                handle.own(copy_of(*readable(source), runtime));
               });
 }
 
@@ -122,8 +104,7 @@ sketchline_status sketchline_view(const void* bytes, size_t size, const sketchli
   return open(
       options, sketch, error,
       [&](sketchline_sketch& handle, const sketchline_options& chosen, const Runtime& runtime) {
-        handle.view.emplace(bytes_of(bytes, size),
-                            ViewOptions{chosen.skip_checksum == 0, runtime.backend});
+        handle.show(View<AnySketch>(bytes_of(bytes, size), {chosen.skip_checksum == 0, runtime.backend}));
       });
 }
 
@@ -132,27 +113,37 @@ sketchline_status sketchline_map(const char* path, const sketchline_options* opt
   return open(
       options, sketch, error,
       [&](sketchline_sketch& handle, const sketchline_options& chosen, const Runtime& runtime) {
-        handle.view = View<AnySketch>::map(required(path, "the path"),
-                                           {chosen.skip_checksum == 0, runtime.backend});
+        handle.show(View<AnySketch>::map(required(path, "the path"),
+                                           {chosen.skip_checksum == 0, runtime.backend}));
       });
 }
 
-void sketchline_free(const sketchline_sketch* sketch) {
-  if (sketch == nullptr) return;
-  CallerMemory memory = sketch->memory;
-  std::destroy_at(sketch);
-  memory.get()->deallocate(const_cast<sketchline_sketch*>(sketch), sizeof *sketch, 64);
+sketchline_status sketchline_import(const char* format, const void* bytes, size_t size, const char* value_type, const uint64_t* seed,
+                                    const sketchline_options* options, sketchline_sketch** sketch, sketchline_error* error) {
+  return open(options, sketch, error, [&](sketchline_sketch& handle, const auto&, const Runtime& runtime) {
+    ImportOptions stated{.runtime = runtime};
+    if (value_type != nullptr) stated.value_type = value_type_named(value_type);
+    if (seed != nullptr) stated.seed = *seed;
+    handle.own(import_sketch(required(format, "the format"), bytes_of(bytes, size), stated));
+  });
 }
+
+void sketchline_free(const sketchline_sketch* sketch) { close(sketch); }
 
 sketchline_status sketchline_to_bytes(const sketchline_sketch* sketch, void* bytes, size_t capacity,
                                       size_t* size, sketchline_error* error) {
   return guarded(error, [&] {
     *required(size, "the place for the size") =
         readable(sketch)->write({static_cast<std::byte*>(bytes), bytes != nullptr ? capacity : 0});
-    if (bytes != nullptr && *size > capacity) {
-      detail::fail(ErrorCode::invalid_argument, "the sketch needs ", *size, " bytes, but has ",
-                   capacity);
-    }
+    require_fit(bytes, capacity, *size);
+  });
+}
+
+sketchline_status sketchline_export(const char* format, const sketchline_sketch* sketch, void* bytes, size_t capacity, size_t* size, sketchline_error* error) {
+  return guarded(error, [&] {
+    const std::vector<std::byte> theirs = export_sketch(required(format, "the format"), *readable(sketch));
+    require_fit(bytes, capacity, *required(size, "the place for the size") = theirs.size());
+    if (bytes != nullptr) std::ranges::copy(theirs, static_cast<std::byte*>(bytes));
   });
 }
 
@@ -164,6 +155,22 @@ sketchline_status sketchline_save(const sketchline_sketch* sketch, const char* p
 sketchline_status sketchline_merge(sketchline_sketch* sketch, const sketchline_sketch* other,
                                    sketchline_error* error) {
   return guarded(error, [&] { writable(sketch).merge(readable(other)); });
+}
+
+sketchline_status sketchline_check_merge(const sketchline_sketch* sketch, const sketchline_sketch* other, sketchline_error* error) {
+  return guarded(error, [&] { detail::require_mergeable(*readable(sketch), *readable(other)); });
+}
+
+sketchline_status sketchline_intersect(sketchline_sketch* sketch, const sketchline_sketch* other, sketchline_error* error) {
+  return guarded(error, [&] { writable(sketch).require<Intersecting>().intersect(*readable(other)); });
+}
+
+sketchline_status sketchline_fold(sketchline_sketch* sketch, double fpr, sketchline_error* error) {
+  return guarded(error, [&] { writable(sketch).require<Folding>().fold(fpr != 0 ? std::optional(fpr) : std::nullopt); });
+}
+
+sketchline_status sketchline_set_by(sketchline_sketch* sketch, const char* columns, sketchline_error* error) {
+  return guarded(error, [&] { writable(sketch).require<Grouping>().set_by(required(columns, "the columns")); });
 }
 
 sketchline_status sketchline_clear(sketchline_sketch* sketch, sketchline_error* error) {

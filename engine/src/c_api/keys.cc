@@ -1,99 +1,20 @@
 // The calls that take keys.
-#include <array>
-
-#include "c_api/boundary.h"
-#include "keys/rows.h"
+#include "c_api/batch.h"
 
 namespace sketchline::c_api {
 namespace {
 
-using detail::fail;
-using detail::KeyColumn;
-
-static_assert(sizeof(sketchline_bytes) == sizeof(detail::SizedPointer));
-static_assert(SKETCHLINE_U8 - SKETCHLINE_I8 == static_cast<int>(kernels::NumberType::u8) &&
-              SKETCHLINE_F64 - SKETCHLINE_I8 == static_cast<int>(kernels::NumberType::f64));
-
-/// The `Keys` that a C struct describes.
-class Batch {
- public:
-  Batch(const sketchline_keys* given, const sketchline_sketch* sketch)
-      : keys_(read(*required(given, "the keys"), sketch)) {
-    if (given->validity != nullptr) {
-      keys_ = keys_.with_validity({given->validity, (given->validity_offset + size() + 7) / 8},
-                                  given->validity_offset);
-    }
-    if (given->hashes == nullptr) return;
-    KeyColumn column = keys_.column();
-    column.hashes = given->hashes;
-    column.seed = given->hash_seed;
-    keys_ = Keys(column);
-  }
-
-  operator const Keys&() const { return keys_; }
-  std::size_t size() const { return keys_.size(); }
-
-  /// The caller's array, with an element for each row.
-  template <class T>
-  std::span<T> beside(T* array) const {
-    return array_of(array, size(), "the output");
-  }
-
- private:
-  template <class Offset>
-  static Keys cut(const sketchline_keys& keys) {
-    const std::span offsets(required(static_cast<const Offset*>(keys.offsets), "offsets"),
-                            keys.count + 1);
-    return Keys::from_offsets(
-        offsets, array_of(static_cast<const char*>(keys.data), offsets.back(), "data"));
-  }
-
-  Keys read(const sketchline_keys& keys, const sketchline_sketch* sketch) {
-    // C lets an enum hold any int.
-    const int layout = kernels::load<int>(&keys.layout, 0);
-    if (layout == SKETCHLINE_ARROW) {
-      return arrow_.emplace(*required(keys.schema, "the schema"),
-                            *required(static_cast<const ArrowArray*>(keys.data), "data"),
-                            readable(sketch)->seed());
-    }
-    if (layout < SKETCHLINE_I8 || layout > SKETCHLINE_ARROW)
-      fail(ErrorCode::invalid_argument, "there is no layout ", layout);
-    if (keys.count == 0) return {};
-    if (layout == SKETCHLINE_OFFSETS) {
-      if (keys.width != 4 && keys.width != 8)
-        fail(ErrorCode::invalid_argument, "offsets need a width of 4 or 8, not ", keys.width);
-      return keys.width == 4 ? cut<std::uint32_t>(keys) : cut<std::uint64_t>(keys);
-    }
-    const void* const data = required(keys.data, "data");
-    if (layout == SKETCHLINE_FIXED_WIDTH) {
-      return Keys::fixed_width(std::span(static_cast<const char*>(data), keys.count * keys.width),
-                               keys.width);
-    }
-    if (layout == SKETCHLINE_CALLER_HASHES)
-      return Keys::caller_hashes({static_cast<const std::uint64_t*>(data), keys.count});
-    if (layout == SKETCHLINE_BYTES) {
-      return Keys({.rows = data,
-                   .size = keys.count,
-                   .stride = sizeof(sketchline_bytes),
-                   .layout = KeyColumn::Layout::sized_pointers,
-                   .kinds = {.strings = true}});
-    }
-    constexpr std::array<std::uint8_t, kernels::number_type_count> widths{1, 2, 4, 8, 1,
-                                                                          2, 4, 8, 4, 8};
-    const auto type = static_cast<std::size_t>(layout - SKETCHLINE_I8);
-    return Keys({.rows = data,
-                 .size = keys.count,
-                 .stride = widths[type],
-                 .number_type = static_cast<kernels::NumberType>(type),
-                 .kinds = {.numbers = true}});
-  }
-
-  std::optional<ArrowKeys> arrow_;
-  Keys keys_;
-};
-
 Key key_of(const void* bytes, std::size_t size) {
   return Key::bytes(array_of(static_cast<const char*>(bytes), size, "the key"));
+}
+
+Key key_of(const sketchline_value* given) {
+  const int type = kernels::load<int>(&required(given, "the key")->type, 0);
+  if (type == SKETCHLINE_U64) return given->as.u64;
+  if (type == SKETCHLINE_I64) return given->as.i64;
+  if (type == SKETCHLINE_F64) return given->as.f64;
+  if (type == SKETCHLINE_BYTES) return key_of(given->as.bytes.data, given->as.bytes.size);
+  fail(ErrorCode::invalid_argument, "a value cannot have the type ", type);
 }
 
 [[gnu::always_inline]] inline void query_one(const sketchline_sketch* sketch, const KeyRef& key,
@@ -231,9 +152,65 @@ sketchline_status sketchline_add_grouped(sketchline_sketch* sketch, const sketch
                                          sketchline_error* error) {
   return guarded(error, [&] {
     const Batch batch(keys, sketch);
-    Grouped& target = as_grouped(writable(sketch));
+    auto& target = writable(sketch).require<Grouping>();
     if (weights == nullptr) return target.add(Batch(groups, sketch), batch);
     target.add(Batch(groups, sketch), batch, batch.beside(weights));
+  });
+}
+
+sketchline_status sketchline_group(const sketchline_sketch* sketch, const sketchline_value* group, const sketchline_options* options, sketchline_sketch** part, sketchline_error* error) {
+  const sketchline_status status = open(options, part, error, [&](sketchline_sketch& handle, const auto&, const Runtime& runtime) {
+    if (const auto found = readable(sketch).require<Grouping>().get(key_of(group))) handle.own(copy_of(**found, runtime));
+  });
+  if (status == SKETCHLINE_OK && (*part)->sketch == nullptr) close(std::exchange(*part, nullptr));
+  return status;
+}
+
+sketchline_status sketchline_build(const char* kind, const sketchline_keys* keys, const sketchline_parameter* parameters, size_t parameter_count,
+                                   const sketchline_options* options, sketchline_sketch** sketch, sketchline_error* error) {
+  return open(options, sketch, error, [&](sketchline_sketch& handle, const sketchline_options& chosen, const Runtime& runtime) {
+    handle.own(AnySketch::build(find_kind(required(kind, "the kind")), Batch(keys, chosen.seed), arguments_of(parameters, parameter_count), chosen.seed, runtime));
+  });
+}
+
+sketchline_status sketchline_add_if_new(sketchline_sketch* sketch, const sketchline_keys* keys, uint8_t* is_new, sketchline_error* error) {
+  return guarded(error, [&] {
+    const Batch batch(keys, sketch);
+    writable(sketch).require<Deduplicating>().add_if_new(batch, batch.beside(is_new));
+  });
+}
+
+sketchline_status sketchline_try_add(sketchline_sketch* sketch, const sketchline_keys* keys, uint8_t* added, sketchline_error* error) {
+  return guarded(error, [&] {
+    const Batch batch(keys, sketch);
+    writable(sketch).require<Multiset>().add(batch, batch.beside(added));
+  });
+}
+
+sketchline_status sketchline_add_at(sketchline_sketch* sketch, const uint64_t* times, const sketchline_keys* keys, sketchline_error* error) {
+  return guarded(error, [&] {
+    const Batch batch(keys, sketch);
+    writable(sketch).require<Windowed>().add(array_of(times, batch.size(), "times"), batch);
+  });
+}
+
+sketchline_status sketchline_query_bounds(const sketchline_sketch* sketch, const sketchline_value* key, double confidence, sketchline_count_bounds* count, sketchline_error* error) {
+  return guarded(error, [&] {
+    const CountBounds found = readable(sketch).count_bounds(key_of(key), confidence);
+    *required(count, "the place for the count") = {found.estimate, found.lower, found.upper};
+  });
+}
+
+sketchline_status sketchline_copies(const sketchline_sketch* sketch, const sketchline_value* key, uint64_t* copies, sketchline_error* error) {
+  return guarded(error, [&] {
+    const Key asked = key_of(key);
+    *required(copies, "the place for the count") = readable(sketch).asked_about<Multiset>(asked.kind()).count(asked);
+  });
+}
+
+sketchline_status sketchline_remaining(const sketchline_sketch* sketch, const sketchline_value* key, uint64_t* remaining, sketchline_error* error) {
+  return guarded(error, [&] {
+    *required(remaining, "the place for the answer") = readable(sketch).require<Limiting>().remaining(key_of(key));
   });
 }
 

@@ -8,17 +8,18 @@
 #include <mutex>
 #include <optional>
 
-#include "core/fail.h"
-#include "keys/weights.h"
-#include "parallel/target.h"
+#include "core/base/fail.h"
+#include "core/keys/weights.h"
+#include "parallel/shards.h"
 #include "sketchline/parallel.h"
+#include "core/sketch/shard.h"
 
 namespace sketchline {
 namespace {
 
 using detail::fail;
 using detail::min_keys_per_lane;
-using detail::Target;
+using detail::Shards;
 
 constexpr std::size_t max_threads = 1024;
 constexpr std::uint64_t max_total = std::numeric_limits<std::uint64_t>::max();
@@ -39,14 +40,13 @@ std::size_t lanes_for(const ParallelOptions& options) {
 std::size_t required_copy_bytes(const SketchRefs& sketches) {
   std::size_t bytes = 0;
   for (const Sketch& sketch : sketches) {
-    const detail::Sharing sharing = Target::sharing_of(sketch);
-    bytes += sharing.has_parts ? 0 : sharing.copy_bytes;
+    if (sketch.has<Sharded>() && !sketch.has<Partitioned>()) bytes += sketch.as<Sharded>()->peak_bytes();
   }
   return bytes;
 }
 
 std::size_t affordable_lanes(const SketchRefs& sketches, const ParallelOptions& options) {
-  const auto is_serial = [](const Sketch& sketch) { return Target::sharing_of(sketch).serial; };
+  const auto is_serial = [](const Sketch& sketch) { return !sketch.has<Sharded>(); };
   if (std::any_of(sketches.begin(), sketches.end(), is_serial))
     return std::min<std::size_t>(lanes_for(options), 1);
   const std::size_t bytes = required_copy_bytes(sketches);
@@ -82,7 +82,7 @@ class Ingestor::State {
     admit(keys, weights);
     const std::size_t used = std::clamp<std::size_t>(keys.size() / min_keys_per_lane, 1, lanes());
     run(used, [&](std::size_t lane) {
-      const auto [begin, end] = detail::Part{lane, used}.of(keys.size());
+      const auto [begin, end] = Part{lane, used}.of(keys.size());
       feed(lane, keys.slice(begin, end - begin), from_row(weights, begin));
     });
   }
@@ -96,15 +96,15 @@ class Ingestor::State {
 
   void flush() {
     if (!weight_room_) return;
-    const auto holds_back = [](const Target& target) { return target.needs_hashes(); };
-    if (std::any_of(targets_.begin(), targets_.end(), holds_back)) {
+    const auto holds_back = [](const Shards& one) { return one.needs_hashes(); };
+    if (std::any_of(shards_.begin(), shards_.end(), holds_back)) {
       run(lanes(), [&](std::size_t lane) {
-        for (Target& target : targets_) target.drain(lane);
+        for (Shards& one : shards_) one.drain(lane);
       });
     }
     for (std::size_t gap = 1; gap < lanes(); gap *= 2) {
       run((lanes() + gap - 1) / (2 * gap), [&](std::size_t pair) {
-        for (Target& target : targets_) target.fold_lane((2 * pair + 1) * gap, 2 * pair * gap);
+        for (Shards& one : shards_) one.fold_lane((2 * pair + 1) * gap, 2 * pair * gap);
       });
     }
     weight_room_.reset();
@@ -114,7 +114,7 @@ class Ingestor::State {
   /// The sketches that have one seed.
   struct Group {
     Hasher hasher;
-    std::vector<Target*> targets;
+    std::vector<Shards*> shards;
   };
 
   template <class Task>
@@ -126,25 +126,25 @@ class Ingestor::State {
 
   /// Looks at the sketches afresh, since the caller may have changed them after the last flush.
   void start() {
-    targets_.clear();
+    shards_.clear();
     groups_.clear();
-    checks_.clear();
+    key_uses_.clear();
     std::size_t budget =
         options_.memory_budget -
         std::min(options_.memory_budget, (lanes() - 1) * required_copy_bytes(sketches_));
     std::uint64_t room = max_total;
     for (Sketch& sketch : sketches_) {
-      const detail::Sharing sharing = Target::sharing_of(sketch);
-      const std::size_t copies = sharing.has_parts ? (lanes() - 1) * sharing.copy_bytes : 0;
+      const auto* const table = sketch.as<Partitioned>();
+      const std::size_t copies = table != nullptr ? (lanes() - 1) * table->peak_bytes() : 0;
       const bool shared = copies > budget;
       budget -= shared ? 0 : copies;
-      if (sharing.require_addable != nullptr) checks_.push_back(sharing.require_addable);
-      room = std::min(room, sharing.weight_room.value_or(max_total));
+      key_uses_.push_back(sketch.require<Adding>().key_use());
+      if (const auto* const weighted = sketch.as<Weighted>()) room = std::min(room, weighted->weight_room());
       auto group = std::find_if(groups_.begin(), groups_.end(), [&](const Group& other) {
         return other.hasher.seed() == sketch.seed();
       });
       if (group == groups_.end()) group = groups_.insert(group, {sketch.hasher(), {}});
-      group->targets.push_back(&targets_.emplace_back(sketch, lanes(), shared, options_.memory));
+      group->shards.push_back(&shards_.emplace_back(sketch, lanes(), shared, options_.memory));
     }
     weight_room_ = room;
   }
@@ -155,9 +155,9 @@ class Ingestor::State {
     if (!weight_room_) start();
     lock.unlock();
     for (const Group& group : groups_) group.hasher.require_hashable(keys);
-    for (const auto require_addable : checks_) require_addable(keys);
-    const auto sums = [](const Target& target) { return target.takes_weights(); };
-    if (std::none_of(targets_.begin(), targets_.end(), sums)) return;
+    for (const KeyUse use : key_uses_) detail::require_usable(use, keys);
+    const auto sums = [](const Shards& one) { return one.takes_weights(); };
+    if (std::none_of(shards_.begin(), shards_.end(), sums)) return;
     const std::uint64_t weight = detail::total_weight(keys, weights, max_total);
     lock.lock();
     if (weight > *weight_room_) detail::fail_total_overflow();
@@ -168,11 +168,11 @@ class Ingestor::State {
     for (std::size_t first = 0; first < keys.size(); first += rows_per_piece) {
       for (const Group& group : groups_) {
         Keys piece = keys.slice(first, rows_per_piece);
-        if (group.targets.size() > 1 || group.targets.front()->needs_hashes()) {
+        if (group.shards.size() > 1 || group.shards.front()->needs_hashes()) {
           hashes_[lane].resize(rows_per_piece);
           piece = group.hasher.hash(piece, std::span(hashes_[lane]).first(piece.size()));
         }
-        for (Target* target : group.targets) target->add(lane, piece, from_row(weights, first));
+        for (Shards* one : group.shards) one->add(lane, piece, from_row(weights, first));
       }
     }
   }
@@ -181,9 +181,9 @@ class Ingestor::State {
   ParallelOptions options_;
   std::vector<std::vector<Hash>> hashes_;
   tbb::task_arena arena_;
-  std::deque<Target> targets_;
+  std::deque<Shards> shards_;
   std::vector<Group> groups_;
-  std::vector<void (*)(const Keys&)> checks_;
+  std::vector<KeyUse> key_uses_;
   std::mutex admitting_;
   /// The weight that every sketch can still take; nothing if there is nothing to flush.
   std::optional<std::uint64_t> weight_room_;
@@ -220,8 +220,8 @@ namespace {
 void add_once(Sketch& sketch, const Keys& keys, const std::uint64_t* weights,
               ParallelOptions options) {
   options.threads = lanes_for(options);
-  options = Target::tailor(sketch, keys.size(), options);
-  if (options.threads <= 1) return Target::add_serially(sketch, keys, weights);
+  options = Shards::tailor(sketch, keys.size(), options);
+  if (options.threads <= 1) return sketch.require<Adding>().add_batch(keys, weights);
   Ingestor ingestor({sketch}, options);
   if (weights != nullptr) {
     ingestor.add(keys, {weights, keys.size()});

@@ -1,5 +1,5 @@
 # A user's project, which ../run copies out of the checkout and builds in each way.
-cmake_minimum_required(VERSION 3.21)
+cmake_minimum_required(VERSION 4.4)
 project(consumer LANGUAGES C)
 
 if(FROM_GIT)

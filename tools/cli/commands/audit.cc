@@ -12,8 +12,8 @@ namespace {
 constexpr int missed_status = 3;
 
 // The input is read once, so a pipe or a log that is still growing gives every pass the same rows.
-Recording record(Settings settings, const Abilities& abilities) {
-  settings.reading.suit(abilities);
+Recording record(Settings settings, const Kind& kind) {
+  settings.reading.suit(kind);
   Recording recording;
   const auto keep = [&](std::size_t /*lane*/, const Records& records, std::string& /*output*/) {
     recording.add({records.keys(), records.weights(), records.groups()});
@@ -30,11 +30,11 @@ void audit(const Settings& settings) {
   options.backend = settings.runtime.backend;
   options.sweep = options.sweep || !settings.output.empty();
   const Auditor auditor(settings.kind, settings.arguments, options);
-  const Abilities& abilities = find_kind(settings.kind).abilities;
-  if (settings.reading.weight && !abilities.weights) fail("{} takes no --weight", settings.kind);
+  const Kind& kind = find_kind(settings.kind);
+  if (settings.reading.weight && !kind.has<Weighted>()) fail("{} takes no --weight", settings.kind);
   if (!settings.output.empty()) refuse_input_as_output(settings);
 
-  const Audit result = auditor.run(record(settings, abilities));
+  const Audit result = auditor.run(record(settings, kind));
   const auto save_report = [&] {
     if (settings.output.empty()) return;
     const std::string subject = fmt::to_string(fmt::join(settings.inputs, ", "));

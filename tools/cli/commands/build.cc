@@ -45,8 +45,8 @@ void fill(AnySketch& sketch, const Settings& settings, bool quiet) {
 }
 
 AnySketch count_and_fill(Settings settings) {
-  const Abilities abilities = create(settings, 1).abilities();
-  settings.reading.suit(abilities);
+  const AnySketch model = create(settings, 1);
+  settings.reading.suit(*model);
   HyperLogLog counter = key_counter(settings);
   const auto sized = [&] {
     return create(settings, static_cast<std::uint64_t>(
@@ -76,7 +76,7 @@ AnySketch count_and_fill(Settings settings) {
     }
     const std::scoped_lock lock(recording_lock);
     recording.add(
-        {abilities.foreign ? keys : counter.hasher().adopt({hashes.data(), kept}, keys.kinds())});
+        {model.has<Foreign>() ? keys : counter.hasher().adopt({hashes.data(), kept}, keys.kinds())});
   };
   scan(settings, {.handle = keep});
   counting.flush();
@@ -90,56 +90,15 @@ AnySketch count_and_fill(Settings settings) {
   return sketch;
 }
 
-/// For a filter that would store each repeat. It holds the different hashes in memory, and adds
-/// them in sorted order, so the result does not depend on the order of the input.
+/// For a filter that would store each repeat. The result does not depend on the order of the input.
 AnySketch fill_without_repeats(const Settings& settings, std::optional<AnySketch> sketch) {
   const Hasher hasher(settings.seed, settings.runtime.backend);
-  std::vector<Hash> hashes;
-  std::size_t settled = 0;
-  KeyKinds kinds;
-  const auto drop_repeats = [&] {
-    const auto ascending = [](Hash a, Hash b) { return a.bits < b.bits; };
-    const auto fresh = hashes.begin() + static_cast<std::ptrdiff_t>(settled);
-    std::sort(fresh, hashes.end(), ascending);
-    std::inplace_merge(hashes.begin(), fresh, hashes.end(), ascending);
-    hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
-    settled = hashes.size();
-  };
-  // Most repeats are recent, and this catches them before they have to be sorted.
-  std::vector<std::optional<Hash>> recent(1 << 16);
-  std::vector<Hash> block;
-  const auto gather = [&](std::size_t /*lane*/, const Records& records, std::string& /*output*/) {
-    block.resize(records.size());
-    const Keys keys = hasher.hash(records.keys(), block);
-    kinds |= keys.kinds();
-    for (std::size_t row = 0; row < keys.size(); ++row) {
-      if (keys.is_null(row)) continue;
-      if (std::exchange(recent[block[row].bits % recent.size()], block[row]) != block[row])
-        hashes.push_back(block[row]);
-    }
-    if (hashes.size() > 2 * settled + recent.size()) drop_repeats();
-  };
-  scan(settings, {.handle_in_order = gather});
-  drop_repeats();
-
+  const auto [hashes, kinds] = different_keys(settings, hasher);
   if (!sketch) sketch = create(settings, std::max<std::size_t>(hashes.size(), 1));
-  require_capacity(*sketch, {static_cast<double>(settled), static_cast<double>(settled),
-                             static_cast<double>(settled), 1});
+  const auto count = static_cast<double>(hashes.size());
+  require_capacity(*sketch, {count, count, count, 1});
   sketch->add(hasher.adopt(hashes, kinds));
   return std::move(*sketch);
-}
-
-/// The empty sketch, or nothing if all that the options lack is a capacity.
-std::optional<AnySketch> create_if_sized(const Settings& settings) {
-  try {
-    return create(settings);
-  } catch (const Error& error) {
-    if (error.code() != ErrorCode::invalid_argument ||
-        !find_kind(settings.kind).abilities.capacity || settings.arguments.contains("capacity"))
-      throw;
-    create(settings, 1);  // Throws if anything else is wrong.
-    return {};
-  }
 }
 
 }  // namespace
@@ -152,15 +111,20 @@ void build(const Settings& asked) {
       fail("{} is a format for {}, not {}", format.name, format.stands_for->name, asked.kind);
     settings.kind = format.name;
   }
-  const Abilities& abilities = find_kind(settings.kind).abilities;
-  if (abilities.timed)
+  const Kind& kind = find_kind(settings.kind);
+  if (kind.has<Timed>())
     fail("{} needs the time of each key, so only a program can build it", settings.kind);
-  if (abilities.grouped) fail("to save groups, name their kind and give --by");
-  if (settings.reading.weight && !abilities.weights) fail("{} takes no --weight", settings.kind);
-  if (!settings.reading.by.empty() && abilities.membership) fail("a filter takes no --by");
+  if (kind.has<Grouping>()) fail("to save groups, name their kind and give --by");
+  if (settings.reading.weight && !kind.has<Weighted>()) fail("{} takes no --weight", settings.kind);
+  if (!settings.reading.by.empty() && kind.has<Membership>()) fail("a filter takes no --by");
   check_output(settings);
-  std::optional<AnySketch> sketch = create_if_sized(settings);
-  if (abilities.stores_repeats) {
+  std::optional<AnySketch> sketch;
+  if (kind.needs_capacity(settings.arguments)) {
+    create(settings, 1);  // Throws, before the input is read, if an option is wrong.
+  } else {
+    sketch = create(settings);
+  }
+  if (kind.has<Multiset>()) {
     sketch = fill_without_repeats(settings, std::move(sketch));
   } else if (sketch) {
     fill(*sketch, settings, false);

@@ -20,10 +20,17 @@ void build(const Settings& asked);
 void query(const Settings& asked);
 void filter(const Settings& settings);
 void merge(const Settings& settings);
+void intersect(const Settings& settings);
+void fold(const Settings& settings);
+void remove(const Settings& asked);
+void compare(const Settings& settings);
 void info(const Settings& settings);
 void plan(const Settings& settings);
 void audit(const Settings& settings);
 void import_command(const Settings& settings);
 void export_command(const Settings& settings);
+
+/// The command that builds a sketch of another system's format.
+std::string build_command(const Kind& format);
 
 }  // namespace sketchline::cli

@@ -26,12 +26,20 @@ void save_if_asked(const AnySketch& sketch, const Settings& settings) {
   if (!settings.output.empty()) sketch->save(settings.output);
 }
 
-void finish(const AnySketch& sketch, std::unique_ptr<View> view, const Settings& settings,
-            std::vector<Property> details = {}) {
-  Report report{.details = std::move(details)};
+void finish(const AnySketch& sketch, const Report& report, const Settings& settings) {
+  print_then_save([&] { report.print(sketch, settings); }, [&] { save_if_asked(sketch, settings); });
+}
+
+void finish(const AnySketch& sketch, std::unique_ptr<View> view, const Settings& settings) {
+  Report report;
   report.views.push_back(std::move(view));
-  print_then_save([&] { report.print(sketch, settings); },
-                  [&] { save_if_asked(sketch, settings); });
+  finish(sketch, report, settings);
+}
+
+/// Ranks take the place of the usual quantiles, but not of those that were asked for.
+void add_quantile_views(Report& report, const Settings& settings) {
+  if (settings.ranks.empty() || settings.quantiles_were_given || settings.json) report.views.push_back(quantile_view(settings));
+  if (!settings.ranks.empty()) report.views.push_back(rank_view(settings));
 }
 
 }  // namespace
@@ -60,7 +68,9 @@ void quantiles(const Settings& settings) {
   AnySketch sketch = create(DDSketch::description, settings);
   const std::uint64_t missing = ingest_by_group(settings, sketch);
   if (sketch.total() == 0) fail("the input has no numbers");
-  finish(sketch, quantile_view(settings), settings, {{"missing", missing}});
+  Report report{.details = {{"missing", missing}}};
+  add_quantile_views(report, settings);
+  finish(sketch, report, settings);
 }
 
 // One sketch takes the blocks in order, so the sample is in input order whatever the threads.
@@ -85,6 +95,14 @@ void sample(const Settings& settings) {
   write_records(records);
 }
 
+void compare(const Settings& settings) {
+  AnySketch a = load_sketch(settings.inputs.at(0), settings);
+  const AnySketch b = load_sketch(settings.inputs.at(1), settings);
+  const Bounds both = a.require<Overlap>().estimate_intersection(*b, settings.confidence);
+  a.merge(b);
+  print_counts({{"union", a.distinct(settings.confidence)}, {"intersection", both}}, settings.json);
+}
+
 void info(const Settings& settings) {
   const AnySketch sketch = load_sketch(settings.sketch, settings);
   Report report{.properties = {{"kind", std::string(sketch.kind().name)},
@@ -95,14 +113,16 @@ void info(const Settings& settings) {
     report.properties.insert(report.properties.end(), more.begin(), more.end());
   };
   append(sketch.properties(settings.confidence));
-  if (sketch.abilities().distinct) append(count_properties(sketch.distinct(settings.confidence)));
+  if (sketch.has<Cardinality>()) append(count_properties(sketch.distinct(settings.confidence)));
 
-  const auto* const groups = sketch.get_if<Grouped>();
-  const Abilities answers = (groups != nullptr ? groups->model() : sketch).abilities();
-  if (answers.distinct && groups != nullptr) report.views.push_back(count_view(settings));
-  if (answers.top) report.views.push_back(top_view(settings));
-  if (answers.quantiles) report.views.push_back(quantile_view(settings));
-  if (answers.sample) report.views.push_back(sample_view());
+  const auto* const groups = sketch->as<Grouping>();
+  const AnySketch& answers = groups != nullptr ? groups->model() : sketch;
+  if (settings.share) answers.require<HeavyHitters>();
+  if (!settings.ranks.empty()) answers.require<Quantiles>();
+  if (answers.has<Cardinality>() && groups != nullptr) report.views.push_back(count_view(settings));
+  if (answers.has<HeavyHitters>()) report.views.push_back(top_view(settings));
+  if (answers.has<Quantiles>()) add_quantile_views(report, settings);
+  if (answers.has<Sampling>()) report.views.push_back(sample_view());
   report.print(sketch, settings);
 }
 

@@ -15,7 +15,7 @@ void add_to(Grouped& groups, const Records& records) {
 /// What is saved must be the sketch that an audit checks and other front ends build, on any
 /// machine.
 bool needs_order(const Settings& settings, const Sketch& sketch) {
-  return !settings.output.empty() && sketch.abilities().order_matters;
+  return !settings.output.empty() && sketch.has<Sharded>() && sketch.as<Sharded>()->depends_on_order();
 }
 
 /// Parsing and hashing stay parallel.
@@ -24,9 +24,10 @@ std::uint64_t ingest_in_order(Settings settings, AnySketch& sketch) {
     std::vector<Hash> hashes;
     Keys keys;
   };
-  settings.reading.suit(sketch.abilities());
+  settings.reading.suit(*sketch);
+  const KeyUse use = sketch.require<Adding>().key_use();
   std::vector<Lane> lanes(lanes_for(settings));
-  const auto hash = [&, hasher = sketch->hasher(), needed = !sketch.abilities().any_seed](
+  const auto hash = [&, hasher = sketch->hasher(), needed = use == KeyUse::hash || use == KeyUse::hash_and_key](
                         std::size_t index, const Records& records, std::string& /*output*/) {
     Lane& lane = lanes[index];
     lane.hashes.resize(records.size());
@@ -56,7 +57,7 @@ std::uint64_t ingest_groups(Settings settings, Grouped& all) {
   struct alignas(64) Lane {
     std::optional<Grouped> copy;
   };
-  settings.reading.suit(all.model().abilities());
+  settings.reading.suit(*all.model());
   std::vector<Lane> lanes(lanes_for(settings));
   if (!needs_order(settings, *all.model())) {
     for (Lane& lane : lanes)
@@ -82,6 +83,37 @@ std::uint64_t ingest_groups(Settings settings, Grouped& all) {
 
 }  // namespace
 
+DifferentKeys different_keys(const Settings& settings, const Hasher& hasher) {
+  std::vector<Hash> hashes;
+  std::size_t settled = 0;
+  KeyKinds kinds;
+  const auto drop_repeats = [&] {
+    const auto ascending = [](Hash a, Hash b) { return a.bits < b.bits; };
+    const auto fresh = hashes.begin() + static_cast<std::ptrdiff_t>(settled);
+    std::sort(fresh, hashes.end(), ascending);
+    std::inplace_merge(hashes.begin(), fresh, hashes.end(), ascending);
+    hashes.erase(std::unique(hashes.begin(), hashes.end()), hashes.end());
+    settled = hashes.size();
+  };
+  // Most repeats are recent, and this catches them before they have to be sorted.
+  std::vector<std::optional<Hash>> recent(1 << 16);
+  std::vector<Hash> block;
+  const auto gather = [&](std::size_t /*lane*/, const Records& records, std::string& /*output*/) {
+    block.resize(records.size());
+    const Keys keys = hasher.hash(records.keys(), block);
+    kinds |= keys.kinds();
+    for (std::size_t row = 0; row < keys.size(); ++row) {
+      if (keys.is_null(row)) continue;
+      if (std::exchange(recent[block[row].bits % recent.size()], block[row]) != block[row])
+        hashes.push_back(block[row]);
+    }
+    if (hashes.size() > 2 * settled + recent.size()) drop_repeats();
+  };
+  scan(settings, {.handle_in_order = gather});
+  drop_repeats();
+  return {std::move(hashes), kinds};
+}
+
 ParallelOptions parallel_options(const Settings& settings) {
   return {.threads = lanes_for(settings), .memory = settings.runtime.memory};
 }
@@ -89,7 +121,7 @@ ParallelOptions parallel_options(const Settings& settings) {
 std::uint64_t ingest(Settings settings, const SketchRefs& sketches, bool quiet) {
   Ingestor ingestor(sketches, parallel_options(settings));
   settings.threads = ingestor.lanes();
-  for (const Sketch& sketch : sketches) settings.reading.suit(sketch.abilities());
+  for (const Sketch& sketch : sketches) settings.reading.suit(sketch);
   const auto add = [&](std::size_t lane, const Records& records, std::string& /*output*/) {
     if (records.weights().empty()) return ingestor.add_on_lane(lane, records.keys());
     ingestor.add_on_lane(lane, records.keys(), records.weights());
@@ -104,9 +136,10 @@ std::uint64_t ingest_by_group(const Settings& settings, AnySketch& sketch) {
     return needs_order(settings, *sketch) ? ingest_in_order(settings, sketch)
                                           : ingest(settings, {*sketch});
   }
-  sketch = AnySketch(Grouped(*sketch, {label_of(settings.reading.by), settings.runtime.memory,
-                                       columns_of(settings.reading.by)}));
-  return ingest_groups(settings, *sketch.get_if<Grouped>());
+  Grouped groups(*sketch, {label_of(settings.reading.by), settings.runtime.memory, columns_of(settings.reading.by)});
+  const std::uint64_t missing = ingest_groups(settings, groups);
+  sketch = AnySketch(std::move(groups));
+  return missing;
 }
 
 }  // namespace sketchline::cli

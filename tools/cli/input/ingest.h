@@ -15,4 +15,12 @@ std::uint64_t ingest_by_group(const Settings& settings, AnySketch& sketch);
 
 ParallelOptions parallel_options(const Settings& settings);
 
+struct DifferentKeys {
+  /// In ascending order.
+  std::vector<Hash> hashes;
+  KeyKinds kinds;
+};
+/// Holds them all in memory.
+DifferentKeys different_keys(const Settings& settings, const Hasher& hasher);
+
 }  // namespace sketchline::cli

@@ -1,7 +1,7 @@
 // What to read out of the inputs.
 #pragma once
 
-#include <sketchline/kind.h>
+#include <sketchline/sketch.h>
 
 #include <cstdint>
 #include <optional>
@@ -75,9 +75,12 @@ struct Reading {
   Backend backend;
 
   /// Reads the keys as the sketch takes them, unless the user said how.
-  void suit(const Abilities& sketch) {
-    if (sketch.quantiles && type != KeyType::text) type = KeyType::value;
-    if (sketch.numeric && !type) type = KeyType::number;
+  void suit(const Kind& kind) {
+    if (kind.has<Quantiles>() && type != KeyType::text) type = KeyType::value;
+  }
+  void suit(const Sketch& sketch) {
+    suit(sketch.kind());
+    if (!type && sketch.has<Foreign>() && sketch.as<Foreign>()->takes_numbers()) type = KeyType::number;
   }
 
   bool is_comment(std::string_view line) const { return comment && line.starts_with(*comment); }

@@ -10,7 +10,7 @@ namespace {
 std::string foreign_formats() {
   std::vector<std::string> lines;
   for (const Kind* kind : kinds()) {
-    if (kind->abilities.foreign) lines.push_back(fmt::format("{}: {}", kind->name, kind->summary));
+    if (kind->has<Foreign>()) lines.push_back(fmt::format("{}: {}", kind->name, kind->summary));
   }
   return fmt::to_string(fmt::join(lines, "\n"));
 }
@@ -28,7 +28,7 @@ void add_compatible(CLI::App& command, Settings& settings) {
                   "Hash the keys as another system does, for export:\n" + foreign_formats())
       ->type_name("FORMAT");
   for (const Kind* kind : kinds()) {
-    if (kind->abilities.foreign) add_parameters(command, *kind, settings);
+    if (kind->has<Foreign>()) add_parameters(command, *kind, settings);
   }
 }
 

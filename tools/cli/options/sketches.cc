@@ -44,7 +44,7 @@ void add_saving(CLI::App& command, Settings& settings) {
 void add_kind(CLI::App& command, Settings& settings) {
   std::string help;
   for (const Kind* kind : kinds()) {
-    if (kind->plan == nullptr) continue;
+    if (!kind->has_plan) continue;
     help += fmt::format("{}{}: {}", help.empty() ? "" : "\n", kind->name, kind->summary);
     add_parameters(command, *kind, settings);
   }
@@ -60,7 +60,7 @@ void add_top_count(CLI::App& command, Settings& settings) {
             "How many of the commonest keys to list (default 10, or 5 in a profile)");
 }
 
-void add_top(CLI::App& command, Settings& settings) {
+void add_top_list(CLI::App& command, Settings& settings) {
   add_top_count(command, settings);
   add_parsed(command, "--share", "S",
              "List all keys that may have more than this share of the records", settings.share,
@@ -68,16 +68,43 @@ void add_top(CLI::App& command, Settings& settings) {
       ->excludes("-n");
   command.add_flag("--certain", settings.certain, "List only those that certainly have")
       ->needs("--share");
+}
+
+void add_top(CLI::App& command, Settings& settings) {
+  add_top_list(command, settings);
   add_parameters(command, TopK::description, settings);
 }
 
 void add_quantile_list(CLI::App& command, Settings& settings) {
   add_quantiles_to(command, "From 0 to 1, between commas (default 0.5,0.9,0.99)",
-                   settings.quantiles);
+                   settings.quantiles)->each([&](const std::string&) { settings.quantiles_were_given = true; });
+}
+
+void add_ranks(CLI::App& command, Settings& settings) {
+  add_parsed(command, "--rank", "LIST", "Give the share of the values that are at most each of these", settings.ranks, parse_reals);
+}
+
+void add_bounds(CLI::App& command, Settings& settings) {
+  command.add_flag("--bounds", settings.bounds, "Also print the lower and upper bound of each count");
+  add_confidence(command, settings);
+}
+
+void add_fold(CLI::App& command, Settings& settings) {
+  add_parsed(command, "--fpr", "P", "The rate to keep (default: the one that it was built for)", settings.fpr, parse_probability);
+}
+
+void add_two_or_more(CLI::App& command, Settings& settings) {
+  command.add_option("SKETCH", settings.inputs, "Saved sketches of one kind")->required()->expected(2, CLI::detail::expected_max_vector_size)->type_name("");
+}
+
+void add_two(CLI::App& command, Settings& settings) {
+  add_two_or_more(command, settings);
+  command.get_option("SKETCH")->expected(2);
 }
 
 void add_quantiles(CLI::App& command, Settings& settings) {
   add_quantile_list(command, settings);
+  add_ranks(command, settings);
   add_parameters(command, DDSketch::description, settings);
 }
 

@@ -47,14 +47,17 @@ CLI::Option* add_file(CLI::App& command, const std::string& names, const std::st
   });
 }
 
-void add_quantiles_to(CLI::App& command, const std::string& help, std::vector<double>& quantiles) {
-  add_text(command, "-q,--quantiles", "LIST", help, [&](const std::string& list) {
-    quantiles.clear();
-    std::istringstream items(list + ",");
-    for (std::string text; std::getline(items, text, ',');) {
-      const double q = quantiles.emplace_back(parse_real("--quantiles", text));
-      if (!(q >= 0 && q <= 1))
-        fail("--quantiles needs values from 0 to 1, such as 0.99, not {}", text);
+std::vector<double> parse_reals(const char* option, const std::string& list) {
+  std::vector<double> values;
+  std::istringstream items(list + ",");
+  for (std::string text; std::getline(items, text, ',');) values.push_back(parse_real(option, text));
+  return values;
+}
+
+CLI::Option* add_quantiles_to(CLI::App& command, const std::string& help, std::vector<double>& quantiles) {
+  return add_text(command, "-q,--quantiles", "LIST", help, [&](const std::string& list) {
+    for (const double q : quantiles = parse_reals("--quantiles", list)) {
+      if (!(q >= 0 && q <= 1)) fail("--quantiles needs values from 0 to 1, such as 0.99, not {}", q);
     }
   });
 }
@@ -64,7 +67,7 @@ void add_parameters(CLI::App& command, const Kind& kind, Settings& settings) {
     const std::string name(parameter.name);
     std::string option = "--" + name;
     std::replace(option.begin(), option.end(), '_', '-');
-    const std::string help = fmt::format("{}: {}", kind.name, parameter.help);
+    const std::string help = fmt::format("{}: {}", kind.name, help_for(kind, parameter));
     CLI::Option* added = command.get_option_no_throw(option);
     if (added != nullptr) {
       added->description(added->get_description() + "\n" + help);

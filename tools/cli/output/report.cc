@@ -21,7 +21,7 @@ void print_json(const Report& report, const AnySketch& sketch) {
   const auto answer = [&](const AnySketch& part, Json& object) {
     for (const auto& view : report.views) view->write(part, object);
   };
-  const auto* const groups = sketch.get_if<Grouped>();
+  const auto* const groups = sketch->as<Grouping>();
   Json object = Json::object();
   put(object, report.properties);
   if (groups == nullptr) answer(sketch, object);
@@ -52,7 +52,7 @@ std::string group_title(const Reading& reading) {
 }
 
 void print_view(View& view, const AnySketch& sketch, const Settings& settings) {
-  const auto* const groups = sketch.get_if<Grouped>();
+  const auto* const groups = sketch->as<Grouping>();
   Table table(view.columns(),
               std::vector(groups != nullptr ? 1 : 0, group_title(settings.reading)));
   if (groups == nullptr) {
@@ -69,7 +69,7 @@ void print_view(View& view, const AnySketch& sketch, const Settings& settings) {
 void print_text(const Report& report, const AnySketch& sketch, const Settings& settings) {
   print_properties(report.properties, false);
   for (const auto& view : report.views) {
-    if (!report.properties.empty()) write_output("\n");
+    if (!report.properties.empty() || view != report.views.front()) write_output("\n");
     print_view(*view, sketch, settings);
   }
 }
@@ -85,6 +85,17 @@ void print_properties(const std::vector<Property>& properties, bool as_json) {
   Table lines({{"", Table::Column::Sort::text}, {"", Table::Column::Sort::text}});
   for (const Property& property : properties) lines.add({property.name, text_of(property.value)});
   lines.flush();
+}
+
+void print_counts(const std::vector<std::pair<std::string, Bounds>>& counts, bool as_json) {
+  Json object = Json::object();
+  Table table({{"", Table::Column::Sort::text}, {"distinct"}, {"lower"}, {"upper"}});
+  for (const auto& [name, bounds] : counts) {
+    const std::vector<Property> count = count_properties(bounds);
+    put(object[name], count);
+    if (!as_json) table.add({name, text_of(count[0].value), text_of(count[1].value), text_of(count[2].value)});
+  }
+  as_json ? write_output(json_text(object) + '\n') : table.flush();
 }
 
 std::string json_text(const Json& json) {

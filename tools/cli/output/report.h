@@ -24,4 +24,7 @@ void print_properties(const std::vector<Property>& properties, bool as_json);
 /// On one line, valid whatever bytes its strings hold, and with no raw control character.
 std::string json_text(const Json& json);
 
+/// Counts with their bounds, by name: a row each, or a member each.
+void print_counts(const std::vector<std::pair<std::string, Bounds>>& counts, bool as_json);
+
 }  // namespace sketchline::cli

@@ -109,7 +109,7 @@ class TopView final : public View {
   TopKeys list(const AnySketch& sketch) {
     const auto avoid =
         settings_.certain ? TopK::Avoid::false_positives : TopK::Avoid::false_negatives;
-    TopKeys top = settings_.share ? sketch.get_if<TopK>()->above(*settings_.share, avoid)
+    TopKeys top = settings_.share ? sketch.require<HeavyHitters>().above(*settings_.share, avoid)
                                   : sketch.top(settings_.count.value_or(default_top_count));
     ++lists_;
     if (!top.separated) {
@@ -125,6 +125,11 @@ class TopView final : public View {
   std::uint64_t others_upper_ = 0;
 };
 
+/// A sketch without values has no answers.
+std::span<const double> asked_of(const AnySketch& sketch, std::span<const double> questions) {
+  return questions.first(sketch.total() != 0 ? questions.size() : 0);
+}
+
 class QuantileView final : public View {
  public:
   explicit QuantileView(const Settings& settings) : quantiles_(settings.quantiles) {
@@ -133,7 +138,7 @@ class QuantileView final : public View {
 
   void write(const AnySketch& sketch, Json& object) override {
     Json& items = object["quantiles"] = Json::array();
-    for (const double q : asked_of(sketch)) {
+    for (const double q : asked_of(sketch, quantiles_)) {
       const Bounds value = sketch.quantile(q);
       Json& item = items.emplace_back();
       item["q"] = q;
@@ -148,7 +153,7 @@ class QuantileView final : public View {
   }
   void write(const AnySketch& sketch, Table& table) override {
     auto label = labels_.begin();
-    for (const double q : asked_of(sketch)) {
+    for (const double q : asked_of(sketch, quantiles_)) {
       const Bounds bounds = sketch.quantile(q);
       const auto [value, lower, upper] = rounded(bounds);
       table.add({*label++, value, lower, upper}, bounds.estimate);
@@ -156,12 +161,32 @@ class QuantileView final : public View {
   }
 
  private:
-  std::span<const double> asked_of(const AnySketch& sketch) const {
-    return std::span(quantiles_).first(sketch.total() != 0 ? quantiles_.size() : 0);
-  }
-
   const std::vector<double>& quantiles_;
   std::vector<std::string> labels_;
+};
+
+class RankView final : public View {
+ public:
+  explicit RankView(const Settings& settings) : values_(settings.ranks) {}
+
+  void write(const AnySketch& sketch, Json& object) override {
+    Json& items = object["ranks"] = Json::array();
+    for (const double value : asked_of(sketch, values_)) {
+      const Bounds rank = sketch.rank(value);
+      items.push_back({{"value", value}, {"rank", rank.estimate}, {"lower", rank.lower}, {"upper", rank.upper}});
+    }
+  }
+  std::vector<Table::Column> columns() const override { return {{"value"}, {"rank"}, {"lower"}, {"upper"}, {"", bar}}; }
+  void write(const AnySketch& sketch, Table& table) override {
+    for (const double value : asked_of(sketch, values_)) {
+      const Bounds bounds = sketch.rank(value);
+      const auto [rank, lower, upper] = rounded(bounds);
+      table.add({text_of(value), rank, lower, upper}, bounds.estimate);
+    }
+  }
+
+ private:
+  const std::vector<double>& values_;
 };
 
 /// JSON has no infinity or NaN, so such a key is written as text.
@@ -195,6 +220,7 @@ std::unique_ptr<View> top_view(const Settings& settings) {
 std::unique_ptr<View> quantile_view(const Settings& settings) {
   return std::make_unique<QuantileView>(settings);
 }
+std::unique_ptr<View> rank_view(const Settings& settings) { return std::make_unique<RankView>(settings); }
 std::unique_ptr<View> sample_view() { return std::make_unique<SampleView>(); }
 
 std::vector<Property> count_properties(const Bounds& bounds) {

@@ -32,6 +32,7 @@ class View {
 std::unique_ptr<View> count_view(const Settings& settings);
 std::unique_ptr<View> top_view(const Settings& settings);
 std::unique_ptr<View> quantile_view(const Settings& settings);
+std::unique_ptr<View> rank_view(const Settings& settings);
 std::unique_ptr<View> sample_view();
 
 /// A count as an integer, if it fits one.

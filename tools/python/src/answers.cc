@@ -57,12 +57,13 @@ nb::object record(const char* type, const auto&... fields) {
   return call(nb::module_::import_("sketchline._records"), type, fields...);
 }
 
-nb::object object_of(const Bounds& bounds) {
+template <class T>
+nb::object object_of(const Interval<T>& bounds) {
   return record("Bounds", bounds.estimate, bounds.lower, bounds.upper, bounds.confidence);
 }
 
 void define_filters() {
-  define_method([](const Abilities& can) { return can.membership; }, "contains",
+  define_method<Membership>("contains",
                 [](const SharedSketch& shared, nb::handle keys) {
                   return flags_for(
                       shared, keys, [&](const Keys& some, std::span<std::uint8_t> found) {
@@ -71,7 +72,7 @@ void define_filters() {
                       });
                 },
                 "keys"_a.none(), "For each key, whether it may have been added. False is certain.");
-  define_method([](const Abilities& can) { return can.removes; }, "remove",
+  define_method<Removing>("remove",
                 [](SharedSketch& shared, nb::handle keys) {
                   return flags_for(
                       shared, keys, [&](const Keys& some, std::span<std::uint8_t> removed) {
@@ -84,6 +85,39 @@ void define_filters() {
                 "that were added.");
 }
 
+/// The adds that say something of each key.
+template <class Needed>
+void define_telling_add(const char* name, void (Needed::*add)(const Keys&, std::span<std::uint8_t>), const char* help) {
+  const auto call = [add](SharedSketch& shared, nb::handle keys) {
+    std::size_t rows = 0;
+    nb::object flags = flags_for(shared, keys, [&](const Keys& some, std::span<std::uint8_t> out) {
+      rows += some.size();
+      shared.require_like_given(some);
+      shared.write(SharedSketch::work_for(some.size()), [&](AnySketch& sketch) { (sketch.require<Needed>().*add)(some, out); });
+    });
+    shared.count_added(rows);
+    return flags;
+  };
+  define_method<Needed>(name, call, "keys"_a.none(), help);
+}
+
+void define_key_answers() {
+  define_telling_add("add_if_new", &Deduplicating::add_if_new, "Adds a key, or each of a batch, and says if it certainly was new.");
+  define_telling_add("try_add", &Multiset::add, "Adds a key, or each of a batch, and says if it had room.");
+  define_method<Multiset>("count", [](const SharedSketch& shared, nb::handle object) {
+    const Key key = key_of(object);
+    return shared.read(brief, [&](const AnySketch& sketch) { return sketch.asked_about<Multiset>(key.kind()).count(key); });
+  }, "key"_a, "The copies of a key. It may be too high, but never too low.");
+  define_method<Frequency>("count_bounds", [](const SharedSketch& shared, nb::handle object, double confidence) {
+    const Key key = key_of(object);
+    return object_of(shared.read(brief, [&](const AnySketch& sketch) { return sketch.count_bounds(key, confidence); }));
+  }, "key"_a, "confidence"_a = default_confidence, "The estimated count of a key, with its bounds.");
+  define_method<Limiting>("remaining", [](const SharedSketch& shared, nb::handle object) {
+    const Key key = key_of(object);
+    return shared.read(brief, [&](const AnySketch& sketch) { return sketch.require<Limiting>().remaining(key); });
+  }, "key"_a, "What the key could be admitted now.");
+}
+
 nb::object allow(SharedSketch& shared, Time time, nb::handle keys, nb::handle cost) {
   const std::uint64_t each = weight_of(cost);
   return flags_for(shared, keys, [&](const Keys& some, std::span<std::uint8_t> admitted) {
@@ -94,31 +128,53 @@ nb::object allow(SharedSketch& shared, Time time, nb::handle keys, nb::handle co
 }
 
 void define_times() {
-  define_method([](const Abilities& can) { return can.timed; }, "advance_to",
+  define_method<Timed>("advance_to",
                 [](SharedSketch& shared, Time time) {
                   shared.write(lengthy, [&](AnySketch& sketch) { sketch.advance_to(time); });
                 },
                 "time"_a.noconvert(),
                 "Moves the clock forward by any amount. Keys arrive at the clock.");
-  define_method([](const Abilities& can) { return can.timed; }, "reset_clock",
+  define_method<Timed>("reset_clock",
                 [](SharedSketch& shared, Time time) {
                   shared.write(lengthy, [&](AnySketch& sketch) { sketch.reset_clock(time); });
                 },
                 "time"_a.noconvert(),
                 "Sets the clock, even back. Every key that it holds counts as arriving then.");
-  define_method([](const Abilities& can) { return can.timed && !can.wraps; }, "allow", allow,
+  define_method<Limiting>("allow", allow,
                 "time"_a.noconvert(), "keys"_a.none(), "cost"_a = 1,
                 "Admits a request, or each of a batch, if its cost fits in what its key has left.");
 }
 
-nb::list top(const SharedSketch& shared, std::size_t count) {
+nb::list items_of(const TopKeys& top) {
   nb::list items;
-  for (const auto& [key, bounds] :
-       shared.read([&](const AnySketch& sketch) { return sketch.top(count); }).items) {
+  for (const auto& [key, bounds] : top.items) {
     items.append(
         record("Item", python::object_of(key), bounds.estimate, bounds.lower, bounds.upper));
   }
   return items;
+}
+
+nb::list top(const SharedSketch& shared, std::size_t count) {
+  return items_of(shared.read([&](const AnySketch& sketch) { return sketch.top(count); }));
+}
+
+nb::list above(const SharedSketch& shared, double share, bool certain) {
+  using enum HeavyHitters::Avoid;
+  return items_of(shared.read([&](const AnySketch& sketch) {
+    return sketch.require<HeavyHitters>().above(share, certain ? false_positives : false_negatives);
+  }));
+}
+
+nb::object estimate_intersection(const SharedSketch& shared, const SharedSketch& other, double confidence) {
+  Bounds both{};
+  shared.read_with(other, [&](const AnySketch& own, const AnySketch& theirs) { both = own.require<Overlap>().estimate_intersection(*theirs, confidence); });
+  return object_of(both);
+}
+
+nb::object group(const SharedSketch& shared, nb::handle object) {
+  const Key name = key_of(object);
+  auto part = shared.read([&](const AnySketch& sketch) { return sketch.require<Grouping>().get(name); });
+  return part ? python::object_of(std::move(*part)) : nb::none();
 }
 
 nb::list sample(const SharedSketch& shared) {
@@ -131,7 +187,7 @@ nb::list sample(const SharedSketch& shared) {
 nb::dict groups(const SharedSketch& shared) {
   auto all = shared.read([](const AnySketch& sketch) {
     std::vector<std::pair<KeyValue, AnySketch>> copies;
-    sketch.get_if<Grouped>()->for_each(
+    sketch.require<Grouping>().for_each(
         [&](const Key& name, const AnySketch& part) { copies.emplace_back(name.value(), part); });
     return copies;
   });
@@ -141,41 +197,48 @@ nb::dict groups(const SharedSketch& shared) {
   return by_name;
 }
 
-void define_summaries() {
-  constexpr Need has_quantiles = [](const Abilities& can) { return can.quantiles; };
+void define_quantiles() {
   const auto quantile = [](const SharedSketch& shared, double q) {
     return shared.read(brief, [&](const AnySketch& sketch) { return sketch.quantile(q); });
   };
-  define_method([](const Abilities& can) { return can.distinct; }, "bounds",
+  define_method<Quantiles>("quantile",
+      [=](const SharedSketch& shared, double q) { return quantile(shared, q).estimate; }, "q"_a,
+      "The estimated value at index floor(q * (n - 1)) of the sorted values.");
+  define_method<Quantiles>("quantile_bounds",
+      [=](const SharedSketch& shared, double q) { return object_of(quantile(shared, q)); }, "q"_a,
+      "The same, with bounds that are certain.");
+  const auto rank = [](const SharedSketch& shared, double value) {
+    return shared.read(brief, [&](const AnySketch& sketch) { return sketch.rank(value); });
+  };
+  define_method<Quantiles>("rank", [=](const SharedSketch& shared, double value) { return rank(shared, value).estimate; }, "value"_a, "The estimated share of the values that are at most this one.");
+  define_method<Quantiles>("rank_bounds", [=](const SharedSketch& shared, double value) { return object_of(rank(shared, value)); }, "value"_a, "The same, with bounds that are certain.");
+}
+
+void define_summaries() {
+  define_method<Cardinality>("bounds",
                 [](const SharedSketch& shared, double confidence) {
                   return object_of(shared.read(
                       [&](const AnySketch& sketch) { return sketch.distinct(confidence); }));
                 },
                 "confidence"_a = default_confidence,
                 "The estimated number of different keys, with its bounds.");
-  define_method(
-      has_quantiles, "quantile",
-      [=](const SharedSketch& shared, double q) { return quantile(shared, q).estimate; }, "q"_a,
-      "The estimated value at index floor(q * (n - 1)) of the sorted values.");
-  define_method(
-      has_quantiles, "quantile_bounds",
-      [=](const SharedSketch& shared, double q) { return object_of(quantile(shared, q)); }, "q"_a,
-      "The same, with bounds that are certain.");
-  define_method([](const Abilities& can) { return can.top; }, "top", top, "count"_a = 10,
+  define_method<Overlap>("estimate_intersection", estimate_intersection, "other"_a, "confidence"_a = default_confidence, "The estimated number of keys in both, with its bounds.");
+  define_method<HeavyHitters>("above", above, "share"_a, nb::kw_only(), "certain"_a = false, "The keys that may have more than this share of the weight, or that certainly have.");
+  define_method<HeavyHitters>("top", top, "count"_a = 10,
                 "The commonest keys, each with its estimated count and bounds.");
-  define_method([](const Abilities& can) { return can.sample; }, "sample", sample,
+  define_method<Sampling>("sample", sample,
                 "The keys that were drawn, in the stream's order.");
-  define_method([](const Abilities& can) { return can.weights; }, "total",
+  define_method<Weighted>("total",
                 [](const SharedSketch& shared) {
                   return shared.read(brief, [](const AnySketch& sketch) { return sketch.total(); });
                 },
                 "The exact sum of the weights.");
-  define_method([](const Abilities& can) { return can.grouped; }, "groups", groups,
+  define_method<Grouping>("get", group, "group"_a, "A copy of one group's sketch, or None.");
+  define_method<Grouping>("groups", groups,
                 "A copy of each group's sketch, by its name.");
-  define_method(
-      [](const Abilities& can) { return can.grouped; }, "set_by",
+  define_method<Grouping>("set_by",
       [](SharedSketch& shared, const std::string& columns) {
-        shared.write(brief, [&](AnySketch& sketch) { sketch.get_if<Grouped>()->set_by(columns); });
+        shared.write(brief, [&](AnySketch& sketch) { sketch.require<Grouping>().set_by(columns); });
       },
       "columns"_a, "Says that the groups are those of other columns, to merge with those.");
 }
@@ -194,7 +257,9 @@ nb::object estimate_each(const SharedSketch& sketch, nb::handle keys) {
 
 void define_answers() {
   define_filters();
+  define_key_answers();
   define_times();
+  define_quantiles();
   define_summaries();
 }
 

@@ -1,7 +1,9 @@
 #include "classes.h"
 
+#include <nanobind/stl/optional.h>
 #include <nanobind/stl/string.h>
 #include <nanobind/stl/string_view.h>
+#include <nanobind/stl/variant.h>
 
 #include <map>
 
@@ -54,10 +56,19 @@ std::string doc_of(const Kind& kind) {
   doc[0] = static_cast<char>(std::toupper(doc[0]));
   doc += doc.ends_with('?') ? "\n\nKeyword options:\n" : ".\n\nKeyword options:\n";
   for (const Parameter& parameter : kind.parameters)
-    doc.append("    ").append(parameter.name).append(": ").append(parameter.help).append("\n");
-  if (kind.abilities.fixed_seed) return doc;
-  if (kind.abilities.any_seed && !kind.abilities.wraps) return doc + "    seed: default 0\n";
-  return doc + "    seed: only sketches with one seed can merge (default 0)\n";
+    doc.append("    ").append(parameter.name).append(": ").append(help_for(kind, parameter)).append("\n");
+  if (!kind.takes_seed) return doc;
+  return doc + "    seed: of the hash or the sample; sketches that hash need one seed to merge (default 0)\n";
+}
+
+/// The type and the default of each option, which the tests hold the stubs to.
+nb::dict options_of(const Kind& kind) {
+  constexpr std::array types{"bool", "int", "float", "str"};
+  nb::dict options;
+  for (const Parameter& parameter : kind.parameters)
+    options[nb::cast(parameter.name)] = nb::make_tuple(types.at(std::to_underlying(parameter.type)), default_of(kind, parameter));
+  if (kind.takes_seed) options["seed"] = nb::make_tuple("int", default_seed);
+  return options;
 }
 
 }  // namespace
@@ -70,6 +81,7 @@ nb::class_<SharedSketch> define_classes(nb::module_& module) {
   for (const Kind* kind : kinds()) {
     nb::dict members;
     members["kind"] = kind->name;
+    members["_options"] = options_of(*kind);
     members["__doc__"] = doc_of(*kind);
     members["__module__"] = "sketchline";
     members["__slots__"] = nb::tuple();
@@ -80,20 +92,10 @@ nb::class_<SharedSketch> define_classes(nb::module_& module) {
   return base;
 }
 
-std::vector<nb::handle> classes_with(Need need) {
-  constexpr Abilities any_inner{.weights = true,
-                                .membership = true,
-                                .frequency = true,
-                                .distinct = true,
-                                .top = true,
-                                .quantiles = true,
-                                .sample = true,
-                                .timed = true,
-                                .wraps = true};
+std::vector<nb::handle> classes_with(AbilitySet needed) {
   std::vector<nb::handle> chosen;
   for (const auto& [kind, type] : classes()) {
-    if (need(kind->abilities.timed && kind->abilities.wraps ? any_inner : kind->abilities))
-      chosen.push_back(type);
+    if ((kind->abilities & needed) != 0) chosen.push_back(type);
   }
   return chosen;
 }

@@ -10,14 +10,12 @@ namespace sketchline::python {
 /// Makes `Sketch` and its subclasses, which have only their constructors so far.
 nb::class_<SharedSketch> define_classes(nb::module_& module);
 
-/// Whether a class gets a method. A window gets those of all that it might hold.
-using Need = bool (*)(const Abilities&);
+/// The classes whose sketches can have any of these abilities.
+std::vector<nb::handle> classes_with(AbilitySet needed);
 
-std::vector<nb::handle> classes_with(Need need);
-
-template <class Function, class... Extra>
-void define_method(Need need, const char* name, Function function, const Extra&... extra) {
-  for (const nb::handle type : classes_with(need))
+template <class Needed, class Function, class... Extra>
+void define_method(const char* name, Function function, const Extra&... extra) {
+  for (const nb::handle type : classes_with(ability_set<Needed>))
     nb::cpp_function_def(function, nb::scope(type), nb::name(name), nb::is_method(), extra...);
 }
 

@@ -4,11 +4,19 @@
 #include <string>
 
 namespace sketchline::python {
+namespace {
+
+template <class... Some>
+AbilitySet held(const AnySketch& sketch) {
+  return ((sketch.has<Some>() ? ability_set<Some> : 0) | ...);
+}
+
+}  // namespace
 
 SharedSketch::SharedSketch(AnySketch sketch)
-    : abilities_(sketch.abilities()),
+    : abilities_(held<Membership, Frequency, Cardinality>(sketch)),
       seed_(sketch->seed()),
-      capacity_(abilities_.stores_repeats ? 0 : sketch.capacity().value_or(0)),
+      capacity_(sketch.has<Multiset>() ? 0 : sketch.capacity().value_or(0)),
       unchecked_keys_(capacity_ == 0    ? INT64_MAX
                       : sketch->empty() ? static_cast<std::int64_t>(capacity_)
                                         : 0),
@@ -17,8 +25,8 @@ SharedSketch::SharedSketch(AnySketch sketch)
 
 SharedSketch::Given SharedSketch::Given::of(const AnySketch& sketch) {
   // Another system's sketch converts each key to its own type, or refuses it.
-  if (sketch.abilities().foreign) return {};
-  const auto* const grouped = sketch.get_if<Grouped>();
+  if (sketch.has<Foreign>()) return {};
+  const auto* const grouped = sketch->as<Grouping>();
   return {sketch->key_kinds(), grouped != nullptr ? grouped->name_kinds() : KeyKinds{}};
 }
 
@@ -36,15 +44,38 @@ void SharedSketch::refuse_unless_changed(KeyKinds keys, KeyKinds groups) {
                   ", so 42 and \"42\" would both count; convert them first");
 }
 
-void SharedSketch::merge(const SharedSketch& other) {
+void SharedSketch::write_with(const SharedSketch& other, const std::function<void(AnySketch&, const AnySketch&)>& use) {
   if (&other == this) {
-    write(lengthy, [](AnySketch& own) { own.merge(AnySketch(own)); });
+    write(lengthy, [&](AnySketch& own) { use(own, AnySketch(own)); });
   } else {
     const User other_user(other.queue_);
-    without_gil(&queue_, &other.queue_, [&] { sketch_.merge(other.sketch_); });
+    without_gil(&queue_, &other.queue_, [&] { use(sketch_, other.sketch_); });
   }
   given_ = read(brief, Given::of);
+}
+
+// A `Turn` reads at most one sketch, so this takes its own as a writer.
+void SharedSketch::read_with(const SharedSketch& other, const std::function<void(const AnySketch&, const AnySketch&)>& use) const {
+  if (&other == this) return read([&](const AnySketch& own) { use(own, own); });
+  const User other_user(other.queue_);
+  without_gil(&queue_, &other.queue_, [&] { use(sketch_, other.sketch_); });
+}
+
+void SharedSketch::merge(const SharedSketch& other) {
+  write_with(other, [](AnySketch& own, const AnySketch& theirs) { own.merge(theirs); });
   if (capacity_ != 0) check_capacity();
+}
+
+void SharedSketch::intersect(const SharedSketch& other) {
+  write_with(other, [](AnySketch& own, const AnySketch& theirs) { own.require<Intersecting>().intersect(*theirs); });
+}
+
+void SharedSketch::fold(std::optional<double> fpr) {
+  capacity_ = write(lengthy, [fpr](AnySketch& own) {
+    own.require<Folding>().fold(fpr);
+    return own.capacity().value_or(0);
+  });
+  if (capacity_ != 0) unchecked_keys_ = 0;
 }
 
 void SharedSketch::check_capacity() {

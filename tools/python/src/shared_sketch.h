@@ -20,7 +20,10 @@ class SharedSketch {
 
   explicit SharedSketch(AnySketch sketch);
 
-  const Abilities& abilities() const { return abilities_; }
+  /// For the abilities that calls for one key ask about. It needs no lock.
+  template <class Some>
+    requires((ability_set<Some> & ability_set<Membership, Frequency, Cardinality>) != 0)
+  bool has() const { return (abilities_ & ability_set<Some>) != 0; }
   std::uint64_t seed() const { return seed_; }
 
   template <class Use>
@@ -63,7 +66,12 @@ class SharedSketch {
       check_capacity();
   }
 
+  /// `use(own, theirs)` may change this sketch, or with `read_with` neither.
+  void write_with(const SharedSketch& other, const std::function<void(AnySketch&, const AnySketch&)>& use);
+  void read_with(const SharedSketch& other, const std::function<void(const AnySketch&, const AnySketch&)>& use) const;
   void merge(const SharedSketch& other);
+  void intersect(const SharedSketch& other);
+  void fold(std::optional<double> fpr);
 
  private:
   struct Given {
@@ -91,7 +99,7 @@ class SharedSketch {
   void refuse_unless_changed(KeyKinds keys, KeyKinds groups);
   void check_capacity();
 
-  Abilities abilities_;
+  AbilitySet abilities_;
   std::uint64_t seed_;
   /// That of a filter whose rate climbs past it, or else 0.
   std::uint64_t capacity_;

@@ -57,11 +57,11 @@ std::uint64_t answer(const SharedSketch& shared, nb::handle object) {
 
 PyObject* estimate(PyObject* self, PyObject* const* arguments, Py_ssize_t count) {
   return with_sketch<PyObject*>(self, nullptr, [&](const SharedSketch& shared) {
-    if (count == 0 && shared.abilities().distinct) {
+    if (count == 0 && shared.has<Cardinality>()) {
       return PyFloat_FromDouble(
           shared.read([](const AnySketch& sketch) { return sketch.distinct().estimate; }));
     }
-    if (count != 1 || !shared.abilities().frequency) {
+    if (count != 1 || !shared.has<Frequency>()) {
       throw nb::type_error(
           "estimate() takes keys for a sketch of counts, and nothing for one of distinct keys");
     }
@@ -72,7 +72,7 @@ PyObject* estimate(PyObject* self, PyObject* const* arguments, Py_ssize_t count)
 
 int contains(PyObject* self, PyObject* key) {
   return with_sketch(self, -1, [&](const SharedSketch& shared) {
-    if (!shared.abilities().membership) throw nb::type_error("this sketch is not a filter");
+    if (!shared.has<Membership>()) throw nb::type_error("this sketch is not a filter");
     return answer(shared, key) != 0 ? 1 : 0;
   });
 }
@@ -82,8 +82,9 @@ PyCFunction as_method(Function* function) noexcept {
   return reinterpret_cast<PyCFunction>(reinterpret_cast<void (*)()>(function));
 }
 
-void attach(Need need, PyMethodDef& method) {
-  for (const nb::handle type : classes_with(need)) {
+template <class... Needed>
+void attach(PyMethodDef& method) {
+  for (const nb::handle type : classes_with(ability_set<Needed...>)) {
     type.attr(method.ml_name) =
         nb::steal(PyDescr_NewMethod(reinterpret_cast<PyTypeObject*>(type.ptr()), &method));
   }
@@ -99,12 +100,10 @@ void define_single_key_methods() {
       "estimate", as_method(estimate), METH_FASTCALL,
       "With no argument, the estimated number of different keys. With a key, its count, which is "
       "never too low. With a batch, an array of those."};
-  attach([](const Abilities& can) { return !can.grouped; }, add_method);
-  attach([](const Abilities& can) { return can.distinct || can.frequency; }, estimate_method);
+  attach<Adding>(add_method);
+  attach<Cardinality, Frequency>(estimate_method);
 
-  constexpr Need is_filter = [](const Abilities& can) { return can.membership; };
-  define_method(
-      is_filter, "__contains__",
+  define_method<Membership>("__contains__",
       [](nb::pointer_and_handle<SharedSketch> self, nb::handle key) {
         const int found = contains(self.h.ptr(), key.ptr());
         if (found < 0) throw nb::python_error();
@@ -112,7 +111,7 @@ void define_single_key_methods() {
       },
       nb::arg("key").none());
   // The operator then goes straight to the function, without looking that method up.
-  for (const nb::handle type : classes_with(is_filter))
+  for (const nb::handle type : classes_with(ability_set<Membership>))
     reinterpret_cast<PyTypeObject*>(type.ptr())->tp_as_sequence->sq_contains = contains;
 }
 

@@ -6,24 +6,43 @@
 #include <string_view>
 
 #include "sketchline/detail/vector.h"
+#include "sketchline/kernels/memory.h"
 #include "sketchline/key.h"
 
 namespace sketchline::detail {
 
+/// All of a key but its bytes: for a number its domain, and for text 3 plus its length. Wherever
+/// keys are kept, each is a tag and a payload.
+struct KeyTag {
+  static constexpr std::uint64_t first_text = 3;
+
+  std::uint64_t value;
+
+  static KeyTag of(kernels::Number number) { return {static_cast<std::uint64_t>(number.domain)}; }
+  static KeyTag of(const KeyRef& key) {
+    return key.is_number() ? of(key.number()) : KeyTag{first_text + key.text().size()};
+  }
+  bool operator==(const KeyTag&) const = default;
+  bool is_text() const { return value >= first_text; }
+  std::size_t text_size() const { return is_text() ? value - first_text : 0; }
+  std::size_t payload_size() const { return is_text() ? text_size() : 8; }
+
+  Key number(std::uint64_t bits) const {
+    return Key(kernels::Number{bits, static_cast<kernels::Number::Domain>(value)});
+  }
+  /// Text borrows the payload.
+  Key key(const char* payload) const {
+    return is_text() ? Key(std::string_view(payload, text_size())) : number(kernels::load<std::uint64_t>(payload, 0));
+  }
+};
+
 /// A number, or the place of a string in a `KeyStore`.
 struct StoredKey {
-  /// Beyond the domains of numbers; the rest of `form` is then the string's length.
-  static constexpr std::uint64_t text = 3;
-
   std::uint64_t bits;
-  std::uint64_t form;
+  KeyTag tag;
 
-  static StoredKey of(kernels::Number number) {
-    return {number.bits, static_cast<std::uint64_t>(number.domain)};
-  }
+  static StoredKey of(kernels::Number number) { return {number.bits, KeyTag::of(number)}; }
   bool operator==(const StoredKey&) const = default;
-  bool is_text() const { return form % 4 == text; }
-  std::uint64_t length() const { return form / 4; }
 };
 
 /// Most keys are short, and a call to `memcmp` would cost more than the comparison.
@@ -55,20 +74,19 @@ class KeyStore {
 
   StoredKey keep(const KeyRef& key) {
     if (key.is_number()) return StoredKey::of(key.number());
-    const StoredKey stored{bytes_.size(), key.text().size() * 4 + StoredKey::text};
+    const StoredKey stored{bytes_.size(), KeyTag::of(key)};
     bytes_.insert(bytes_.end(), key.text().begin(), key.text().end());
     return stored;
   }
 
   /// Valid until the store changes.
   Key key(StoredKey stored) const noexcept {
-    if (stored.is_text()) return std::string_view(bytes_.data() + stored.bits, stored.length());
-    return Key(kernels::Number{stored.bits, static_cast<kernels::Number::Domain>(stored.form)});
+    return stored.tag.is_text() ? stored.tag.key(bytes_.data() + stored.bits) : stored.tag.number(stored.bits);
   }
 
   bool holds(StoredKey stored, const KeyRef& key) const noexcept {
     if (key.is_number()) return stored == StoredKey::of(key.number());
-    return stored.form == key.text().size() * 4 + StoredKey::text &&
+    return stored.tag == KeyTag::of(key) &&
            same_bytes(bytes_.data() + stored.bits, key.text().data(), key.text().size());
   }
 
@@ -79,11 +97,11 @@ class KeyStore {
     if (bytes_.empty()) return;
     std::size_t end = 0;
     for (auto& item : items) {
-      if (!item.key.is_text()) continue;
+      if (!item.key.tag.is_text()) continue;
       std::char_traits<char>::move(bytes_.data() + end, bytes_.data() + item.key.bits,
-                                   item.key.length());
+                                   item.key.tag.text_size());
       item.key.bits = end;
-      end += item.key.length();
+      end += item.key.tag.text_size();
     }
     bytes_.resize(end);
   }

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <span>
 
+#include "sketchline/kernels/backends.h"
 #include "sketchline/kernels/chunk.h"
 
 namespace sketchline::kernels {
@@ -62,18 +63,24 @@ struct BloomOps {
   /// For a counting filter. Changes nothing, and returns false, if the key is absent.
   bool (*remove_one)(const BloomShape&, void* table, std::uint64_t hash);
   void (*prefetch)(const BloomShape&, const void* table, Hashes);
-  /// These two are safe beside each other, on any threads. They are not for a counting filter.
-  void (*add_shared)(const BloomShape&, void* table, Hashes);
-  void (*contains_shared)(const BloomShape&, const void* table, Hashes, std::uint8_t* found);
 };
 
 struct BloomKernels {
   const BloomOps& (*select)(const BloomShape&);
+  /// Counters are added, up to 15.
   void (*unite)(std::span<std::uint64_t> words, const std::uint64_t* other);
-  /// Adds counters, up to 15.
-  void (*unite_counters)(std::span<std::uint64_t> words, const std::uint64_t* other);
+  /// Only for bits.
   void (*intersect)(std::span<std::uint64_t> words, const std::uint64_t* other);
   BloomFill (*fill)(const void* table, std::uint32_t lane_bits, Range blocks);
 };
+extern const ByBackend<BloomKernels> bloom_kernels;
+extern const ByBackend<BloomKernels> counting_bloom_kernels;
+
+/// For a table of bits. The two are safe beside each other, on any threads.
+struct SharedBloomKernels {
+  void (*add)(const BloomShape&, void* table, Hashes);
+  void (*contains)(const BloomShape&, const void* table, Hashes, std::uint8_t* found);
+};
+extern const ByBackend<SharedBloomKernels> shared_bloom_kernels;
 
 }  // namespace sketchline::kernels

@@ -4,6 +4,7 @@
 #include <cstddef>
 #include <cstdint>
 
+#include "sketchline/kernels/backends.h"
 #include "sketchline/kernels/chunk.h"
 
 namespace sketchline::kernels {
@@ -62,5 +63,6 @@ struct CountMinKernels {
   void (*sum_mixed)(std::uint64_t* counters, const std::uint32_t* other, std::size_t count);
   void (*sum_wide)(std::uint64_t* counters, const std::uint64_t* other, std::size_t count);
 };
+extern const ByBackend<CountMinKernels> count_min_kernels;
 
 }  // namespace sketchline::kernels

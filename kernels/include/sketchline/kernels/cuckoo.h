@@ -4,6 +4,7 @@
 #include <cstdint>
 #include <cstring>
 
+#include "sketchline/kernels/backends.h"
 #include "sketchline/kernels/chunk.h"
 #include "sketchline/kernels/key_hash.h"
 
@@ -59,5 +60,6 @@ struct CuckooShape {
 struct CuckooKernels {
   void (*contains)(const CuckooShape&, const void* table, Hashes, std::uint8_t* found);
 };
+extern const ByBackend<CuckooKernels> cuckoo_kernels;
 
 }  // namespace sketchline::kernels

@@ -10,6 +10,7 @@
 #include <cstdint>
 #include <span>
 
+#include "sketchline/kernels/backends.h"
 #include "sketchline/kernels/chunk.h"
 
 namespace sketchline::kernels {
@@ -46,5 +47,6 @@ struct ExaLogLogKernels {
   /// The least of the registers' highest ranks.
   unsigned (*smallest)(std::span<const std::uint32_t> registers);
 };
+extern const ByBackend<ExaLogLogKernels> exaloglog_kernels;
 
 }  // namespace sketchline::kernels

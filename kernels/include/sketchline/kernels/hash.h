@@ -7,6 +7,7 @@
 #include <span>
 #include <string_view>
 
+#include "sketchline/kernels/backends.h"
 #include "sketchline/kernels/chunk.h"
 #include "sketchline/kernels/key_hash.h"
 
@@ -35,5 +36,6 @@ struct HashKernels {
   /// Writes the places of the hashes that are chosen, in order, and returns how many.
   std::size_t (*choose)(Hashes hashes, unsigned halvings, std::uint16_t* places);
 };
+extern const ByBackend<HashKernels> hash_kernels;
 
 }  // namespace sketchline::kernels

@@ -11,6 +11,7 @@
 #include <cstdint>
 #include <span>
 
+#include "sketchline/kernels/backends.h"
 #include "sketchline/kernels/chunk.h"
 #include "sketchline/kernels/memory.h"
 
@@ -80,5 +81,6 @@ struct HllKernels {
   HllSummary (*summarise)(std::span<const std::uint8_t> registers, unsigned precision);
   void (*add_shared)(std::uint8_t* registers, unsigned precision, unsigned floor, Hashes);
 };
+extern const ByBackend<HllKernels> hll_kernels;
 
 }  // namespace sketchline::kernels

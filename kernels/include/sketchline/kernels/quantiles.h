@@ -6,6 +6,8 @@
 #include <cstdint>
 #include <span>
 
+#include "sketchline/kernels/backends.h"
+
 namespace sketchline::kernels {
 
 using Values = std::span<const double>;
@@ -45,5 +47,6 @@ constexpr std::uint64_t bucket_of(double value, std::uint64_t steps) {
   const bool tiny = (bits >> 52 & 0x7FF) == 0;
   return bits >> 52 << 32 | (tiny ? 0 : (bits >> 20 & 0xFFFFFFFF) * steps >> 32);
 }
+extern const ByBackend<QuantileKernels> quantile_kernels;
 
 }  // namespace sketchline::kernels

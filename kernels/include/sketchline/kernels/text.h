@@ -5,6 +5,8 @@
 #include <cstdint>
 #include <string_view>
 
+#include "sketchline/kernels/backends.h"
+
 namespace sketchline::kernels {
 
 struct Dialect {
@@ -49,5 +51,6 @@ struct TextKernels {
   /// For quoted fields: the length of `text` up to the end of its last record, or 0.
   std::size_t (*skim)(std::string_view text, Dialect, QuoteState&);
 };
+extern const ByBackend<TextKernels> text_kernels;
 
 }  // namespace sketchline::kernels
