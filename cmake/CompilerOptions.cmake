@@ -1,5 +1,13 @@
 # Flags for this project's own targets. None of them reaches a consumer.
 
+# Cross compilers come out later, so they go unchecked.
+set(oldest_GNU 16)
+set(oldest_Clang 22)
+if(NOT CMAKE_CROSSCOMPILING AND CMAKE_CXX_COMPILER_VERSION VERSION_LESS "${oldest_${CMAKE_CXX_COMPILER_ID}}")
+  message(FATAL_ERROR "Sketchline needs GCC 16 or Clang 22, but ${CMAKE_CXX_COMPILER} is version "
+                      "${CMAKE_CXX_COMPILER_VERSION}. Name another in CC and CXX.")
+endif()
+
 set(CMAKE_C_STANDARD 23)
 set(CMAKE_C_EXTENSIONS OFF)
 set(CMAKE_CXX_STANDARD 23)
@@ -20,12 +28,6 @@ if(SKETCHLINE_SANITIZE)
   add_compile_options(-fsanitize=${SKETCHLINE_SANITIZE} -fno-sanitize-recover=all
                       -fno-omit-frame-pointer)
   add_link_options(-fsanitize=${SKETCHLINE_SANITIZE})
-endif()
-
-# At -O3, GCC 12 gives these falsely inside its own standard library.
-if(CMAKE_CXX_COMPILER_ID STREQUAL "GNU")
-  add_compile_options(
-    "$<$<CONFIG:Release>:-Wno-maybe-uninitialized;-Wno-restrict;-Wno-stringop-overread;-Wno-stringop-overflow>")
 endif()
 
 # Most of a file's time goes on the standard library. The release build does without this, so it

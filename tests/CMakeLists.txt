@@ -32,6 +32,10 @@ add_tests(portable_tests portable
   kernels/backends_test.cc
   kernels/hash_test.cc
   kernels/text_test.cc)
+# An emulated machine then needs no libraries.
+if(NOT SKETCHLINE_SANITIZE AND NOT BUILD_SHARED_LIBS)
+  target_link_options(portable_tests PRIVATE -static)
+endif()
 if(NOT SKETCHLINE_PARALLEL)
   return()
 endif()

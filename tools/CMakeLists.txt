@@ -5,7 +5,7 @@ endif()
 add_subdirectory(cli)
 
 # What an installation needs, without the examples and the tests.
-add_custom_target(installed DEPENDS sketchline_cli sketchline_c sketchline_c_static)
+add_custom_target(installed DEPENDS sketchline_cli sketchline_audit sketchline_c sketchline_c_static)
 
 foreach(example cache_guard join_prefilter log_summary lsm_filters rate_limit sketch_lines)
   add_executable(${example} examples/${example}.cc)

@@ -50,7 +50,7 @@ Study study_count_min() {
     const CountMin empty({.bytes = bytes});
     const double bound = empty.epsilon(1e-4) * static_cast<double>(stream.keys.size());
     tails.back().points.emplace_back(kilobytes, bound);
-    const auto cell = [&](double CountErrors::*figure, int decimals) {
+    const auto cell = [&](double CountErrors::* figure, int decimals) {
       return fmt::format("{:.{}f} ({:.2f}x)", errors[0].*figure, decimals,
                          errors[0].*figure / errors[1].*figure);
     };

@@ -86,8 +86,7 @@ class Adapter final : public Contender {
   std::vector<std::uint64_t> answers(const Batch& batch) const override {
     const std::size_t count = std::get<Rows>(batch).size();
     std::vector<std::uint64_t> scratch(count);
-    query(
-        batch, requires { Library::packs_answers; } ? 1 : whole_batch, scratch.data());
+    query(batch, requires { Library::packs_answers; } ? 1 : whole_batch, scratch.data());
     const auto* const raw = reinterpret_cast<const Answer*>(scratch.data());
     return {raw, raw + count};
   }

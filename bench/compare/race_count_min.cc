@@ -42,8 +42,7 @@ void race(Track& track, const Scenario& scenario) {
   const auto run = [&](const std::string& group, const auto& use) {
     if (!track.wants(group, label)) return;
     Race race{.group = group, .label = label, .headline = scenario.is_plain()};
-    enter_all(
-        race, all, scenario.per_call, [](Contender&) {}, use, errors);
+    enter_all(race, all, scenario.per_call, [](Contender&) {}, use, errors);
     track.run(race, keys.size());
   };
   run("Count-Min add",

@@ -97,8 +97,7 @@ double query_time(Subject subject, const Input& input) {
     sketch.query(keys, {counts.data(), keys.size()});
   };
   return least_time([&] {
-           in_calls(
-               input, [&](std::uint64_t key) { counts[0] += sketch.query(key); }, many);
+           in_calls(input, [&](std::uint64_t key) { counts[0] += sketch.query(key); }, many);
          }) /
          static_cast<double>(input.keys.size());
 }

@@ -115,8 +115,8 @@ void contains_shared(const BloomShape& shape, const void* table, Hashes hashes,
 }
 
 const BloomOps& select(const BloomShape& /*shape*/) {
-  static constexpr BloomOps ops{add_one,  contains_one, add,      add_within, add_if_new,
-                                contains, remove_one,   prefetch};
+  static constexpr BloomOps ops{add_one,    contains_one, add,        add_within,
+                                add_if_new, contains,     remove_one, prefetch};
   return ops;
 }
 

@@ -3,15 +3,15 @@
 
 #include <cstdint>
 
-#include "sketchline/kernels/hash.h"
 #include "sketchline/kernels/bloom.h"
 #include "sketchline/kernels/count_min.h"
-#include "sketchline/kernels/hll.h"
 #include "sketchline/kernels/cuckoo.h"
 #include "sketchline/kernels/exaloglog.h"
+#include "sketchline/kernels/hash.h"
+#include "sketchline/kernels/hll.h"
+#include "sketchline/kernels/memory.h"
 #include "sketchline/kernels/quantiles.h"
 #include "sketchline/kernels/text.h"
-#include "sketchline/kernels/memory.h"
 
 namespace sketchline::kernels::reference {
 

@@ -26,7 +26,6 @@ void unite(std::span<Word> words, const Word* other) {
                 [](Words a, Words b) HWY_ATTR { return hn::Or(a, b); });
 }
 
-
 void intersect(std::span<Word> words, const Word* other) {
   combine_lines(words.data(), other, words.size(),
                 [](Words a, Words b) HWY_ATTR { return And(a, b); });

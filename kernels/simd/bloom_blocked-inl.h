@@ -38,8 +38,8 @@ class Probes {
     const Word blocks = shape.segment_blocks;
     first_byte_ = segment * blocks * sizeof(Cells);
     for_each_word(hashes.size(), [&](auto d, std::size_t i) HWY_ATTR {
-      StoreU(ShiftLeft < sizeof(Cells) == 32 ? 5 : 6 > (pick(LoadU(d, &hashes[i]), Set(d, blocks))),
-             d, &offsets_[i]);
+      StoreU(ShiftLeft<sizeof(Cells) == 32 ? 5 : 6>(pick(LoadU(d, &hashes[i]), Set(d, blocks))), d,
+             &offsets_[i]);
     });
   }
 
@@ -114,7 +114,8 @@ struct OneKey {
   HWY_INLINE static void visit_blocks(const BloomShape& shape, Target* segment, Word hash,
                                       Visit visit) {
     const Word blocks = shape.segment_blocks;
-    for (std::uint32_t left = Segments != 0 ? Segments : shape.segments; left != 0; --left, segment += blocks) {
+    for (std::uint32_t left = Segments != 0 ? Segments : shape.segments; left != 0;
+         --left, segment += blocks) {
       visit(segment[pick(hash, blocks)], static_cast<Pattern>(hash));
       hash = remix(WordTag{}, hash);
     }
@@ -122,28 +123,29 @@ struct OneKey {
 
   static void add(const BloomShape& shape, void* table, Word hash) {
     visit_blocks(shape, static_cast<Cells*>(table), hash,
-              [](Cells& block, Pattern pattern) HWY_ATTR { block.set(pattern); });
+                 [](Cells& block, Pattern pattern) HWY_ATTR { block.set(pattern); });
   }
 
   static bool contains(const BloomShape& shape, const void* table, Word hash) {
     bool found = true;
     visit_blocks(shape, static_cast<const Cells*>(table), hash,
-              [&](const Cells& block, Pattern pattern) HWY_ATTR { found &= block.has(pattern); });
+                 [&](const Cells& block, Pattern pattern)
+                     HWY_ATTR { found &= block.has(pattern); });
     return found;
   }
 
   static bool remove(const BloomShape& shape, void* table, Word hash) {
     if (!contains(shape, table, hash)) return false;
     visit_blocks(shape, static_cast<Cells*>(table), hash,
-              [](Cells& block, Pattern pattern) HWY_ATTR { block.unset(pattern); });
+                 [](Cells& block, Pattern pattern) HWY_ATTR { block.unset(pattern); });
     return true;
   }
 
   static void prefetch_each(const BloomShape& shape, const void* table, Hashes hashes) {
     for (const Word hash : hashes) {
       visit_blocks(shape, static_cast<const Cells*>(table), hash,
-                [&](const Cells& block, Pattern)
-                    HWY_ATTR { prefetch_block<Cells>(&block, !is_line_aligned(table)); });
+                   [&](const Cells& block, Pattern)
+                       HWY_ATTR { prefetch_block<Cells>(&block, !is_line_aligned(table)); });
     }
   }
 };
@@ -172,7 +174,7 @@ struct Batch {
 
   static void add(const BloomShape& shape, void* table, Hashes hashes) {
     for_each_segment<Cells>(shape, 0, hashes,
-                     [=](const Probes<Cells>& probes) HWY_ATTR { set_all(probes, table); });
+                            [=](const Probes<Cells>& probes) HWY_ATTR { set_all(probes, table); });
   }
 
   static void add_within(const BloomShape& shape, void* table, Hashes hashes, Range lines) {
@@ -210,19 +212,24 @@ struct Batch {
       count += found[row];
     }
     for_each_segment<Cells>(shape, 1, remix_all({survivors.data(), count}, survivors),
-                     [&](const Probes<Cells>& probes) HWY_ATTR {
-                       probes.visit(table, [&, found](std::size_t i, const Cells& block,
-                                                      Pattern pattern) HWY_ATTR {
-                         found[rows[i]] &= static_cast<std::uint8_t>(block.has(pattern));
-                       });
-                     });
+                            [&](const Probes<Cells>& probes) HWY_ATTR {
+                              probes.visit(table, [&, found](std::size_t i, const Cells& block,
+                                                             Pattern pattern) HWY_ATTR {
+                                found[rows[i]] &= static_cast<std::uint8_t>(block.has(pattern));
+                              });
+                            });
   }
-
 };
 
 template <class Cells, class One, class Many = Batch<Cells>>
-constexpr BloomOps ops{One::add, One::contains, Many::add, Many::add_within, Many::add_if_new, Many::contains,
-   std::is_same_v<Cells, CountingBlock> ? One::remove : nullptr, One::prefetch_each};
+constexpr BloomOps ops{One::add,
+                       One::contains,
+                       Many::add,
+                       Many::add_within,
+                       Many::add_if_new,
+                       Many::contains,
+                       std::is_same_v<Cells, CountingBlock> ? One::remove : nullptr,
+                       One::prefetch_each};
 
 template <class Cells>
 const BloomOps& select(const BloomShape& shape) {

@@ -36,7 +36,7 @@ struct Block {
     }();
     const auto products =
         Mul(Set(halves, pattern), hn::BitCast(halves, hn::Load(d, &multipliers[first])));
-    const Lanes bit = hn::BitCast(d, ShiftRight < sizeof(Lane) == 4 ? 27 : 26 > (products));
+    const Lanes bit = hn::BitCast(d, ShiftRight<sizeof(Lane) == 4 ? 27 : 26>(products));
     return hn::Shl(Set(d, 1), CellBits == 1 ? bit : And(bit, Set(d, 60)));
   }
 

@@ -101,8 +101,8 @@ inline void prefetch_keys(const BloomShape& shape, const void* table, Hashes has
                [](std::size_t, const Word* word, Word) HWY_ATTR { prefetch(word); });
 }
 
-inline constexpr BloomOps ops{add_one,  contains_one, add,           add_within, add_if_new,
-                              contains, nullptr,      prefetch_keys};
+inline constexpr BloomOps ops{add_one,    contains_one, add,     add_within,
+                              add_if_new, contains,     nullptr, prefetch_keys};
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE::classic
 HWY_AFTER_NAMESPACE();

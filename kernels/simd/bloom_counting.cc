@@ -8,7 +8,6 @@
 #if SKETCHLINE_VECTOR_TARGET
 #include "simd/bloom_blocked-inl.h"
 
-
 HWY_BEFORE_NAMESPACE();
 namespace sketchline::kernels::HWY_NAMESPACE {
 namespace {
@@ -30,7 +29,8 @@ BloomFill fill(const void* table, std::uint32_t /*lane_bits*/, Range blocks) {
 
 }  // namespace
 
-constexpr BloomKernels counting_bloom_kernels{blocked::select<blocked::CountingBlock>, unite_counters, nullptr, fill};
+constexpr BloomKernels counting_bloom_kernels{blocked::select<blocked::CountingBlock>,
+                                              unite_counters, nullptr, fill};
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE
 HWY_AFTER_NAMESPACE();

@@ -13,7 +13,6 @@ HWY_BEFORE_NAMESPACE();
 namespace sketchline::kernels::HWY_NAMESPACE {
 namespace {
 
-
 template <class Cells>
 void add_to_blocks(const BloomShape& shape, void* table, Hashes hashes) {
   blocked::for_each_segment<Cells>(shape, 0, hashes, [=](const auto& probes) HWY_ATTR {
@@ -28,33 +27,36 @@ void add_to_blocks(const BloomShape& shape, void* table, Hashes hashes) {
 }
 
 template <class Cells>
-void find_in_blocks(const BloomShape& shape, const void* table, Hashes hashes, std::uint8_t* found) {
+void find_in_blocks(const BloomShape& shape, const void* table, Hashes hashes,
+                    std::uint8_t* found) {
   blocked::for_each_segment<Cells>(shape, 0, hashes, [=](const auto& probes) HWY_ATTR {
-    probes.visit(table, [found](std::size_t i, const Cells& block, blocked::Pattern pattern) HWY_ATTR {
-      found[i] &= static_cast<std::uint8_t>(block.has_shared(pattern));
-    });
+    probes.visit(
+        table, [found](std::size_t i, const Cells& block, blocked::Pattern pattern)
+                   HWY_ATTR { found[i] &= static_cast<std::uint8_t>(block.has_shared(pattern)); });
   });
 }
 
 void add(const BloomShape& shape, void* table, Hashes hashes) {
   if (shape.lane_bits == 32) return add_to_blocks<blocked::NarrowBlock>(shape, table, hashes);
   if (shape.blocked()) return add_to_blocks<blocked::WideBlock>(shape, table, hashes);
-  classic::visit_probes(shape, static_cast<Word*>(table), hashes, [](std::size_t, Word* word, Word mask) {
-    const auto target = shared<Word>(word, 0);
-    if ((target.load(std::memory_order_relaxed) & mask) == 0)
-      target.fetch_or(mask, std::memory_order_relaxed);
-  });
+  classic::visit_probes(shape, static_cast<Word*>(table), hashes,
+                        [](std::size_t, Word* word, Word mask) {
+                          const auto target = shared<Word>(word, 0);
+                          if ((target.load(std::memory_order_relaxed) & mask) == 0)
+                            target.fetch_or(mask, std::memory_order_relaxed);
+                        });
 }
 
 void contains(const BloomShape& shape, const void* table, Hashes hashes, std::uint8_t* found) {
   std::fill_n(found, hashes.size(), 1);
-  if (shape.lane_bits == 32) return find_in_blocks<blocked::NarrowBlock>(shape, table, hashes, found);
+  if (shape.lane_bits == 32)
+    return find_in_blocks<blocked::NarrowBlock>(shape, table, hashes, found);
   if (shape.blocked()) return find_in_blocks<blocked::WideBlock>(shape, table, hashes, found);
   classic::visit_probes(shape, static_cast<const Word*>(table), hashes,
-               [found](std::size_t key, const Word* word, Word mask) {
-                 found[key] &= static_cast<std::uint8_t>(
-                     (shared<Word>(word, 0).load(std::memory_order_relaxed) & mask) != 0);
-               });
+                        [found](std::size_t key, const Word* word, Word mask) {
+                          found[key] &= static_cast<std::uint8_t>(
+                              (shared<Word>(word, 0).load(std::memory_order_relaxed) & mask) != 0);
+                        });
 }
 
 }  // namespace

@@ -99,12 +99,8 @@ class Table {
         [&](std::size_t first, std::size_t count, const Word* at, std::size_t stride) HWY_ATTR {
           return visit_while(
               count, ahead,
-              [&](std::size_t i) HWY_ATTR {
-                fetch(counters, {at + i, stride}, depth);
-              },
-              [&](std::size_t i) HWY_ATTR {
-                return visit(first + i, Positions{at + i, stride});
-              });
+              [&](std::size_t i) HWY_ATTR { fetch(counters, {at + i, stride}, depth); },
+              [&](std::size_t i) HWY_ATTR { return visit(first + i, Positions{at + i, stride}); });
         });
   }
 

@@ -186,8 +186,7 @@ HWY_FLATTEN void strings(const std::string_view* keys, Word seed, std::span<Word
       (hash_on_path<Path>(keys + first, {rows[Path].data(), counts >> 8 * Path & 0xFF}, extent,
                           seed, &out[first]),
        ...);
-    }
-    (std::make_index_sequence<paths>());
+    }(std::make_index_sequence<paths>());
     first += count;
   }
   for (; first < out.size(); ++first)

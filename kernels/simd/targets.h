@@ -5,9 +5,9 @@
 
 // The low 15 bits are Highway's x86 targets, and the next 15 Arm's. Those left out add build time
 // but no speed here.
-#define HWY_DISABLED_TARGETS                                                                  \
-  (0x3FFFFFFFLL & ~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | \
-                    HWY_SVE2_128))
+#define HWY_DISABLED_TARGETS \
+  (0x3FFFFFFFLL &            \
+   ~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128))
 
 // Highway's assertions call its library, and only its headers are used.
 #define HWY_IS_DEBUG_BUILD 0
@@ -16,7 +16,7 @@
 #define SKETCHLINE_VECTOR_TARGET (HWY_TARGET != HWY_SCALAR && HWY_TARGET != HWY_EMU128)
 
 /// Defines a family's table, from the kernels of that name in each target's namespace.
-#define SKETCHLINE_EXPORT(name)                                          \
+#define SKETCHLINE_EXPORT(name)                                             \
   constinit decltype(sketchline::kernels::name) sketchline::kernels::name { \
-    &reference::name, HWY_CHOOSE_TARGET_LIST(name)                       \
+    &reference::name, HWY_CHOOSE_TARGET_LIST(name)                          \
   }

@@ -219,9 +219,9 @@ TEST_F(CApi, ListsAnswers) {
       },
       &seen, &error));
   EXPECT_EQ(seen, "-1x2 i i u capacity total error_bound -1x2 5x1 ");
-  EXPECT_STATUS(INTERNAL, "unknown",
-                sketchline_sample(
-                    sample, [](void*, const sketchline_value*) { throw 1; }, nullptr, &error));
+  EXPECT_STATUS(
+      INTERNAL, "unknown",
+      sketchline_sample(sample, [](void*, const sketchline_value*) { throw 1; }, nullptr, &error));
 }
 
 TEST_F(CApi, FailuresAreStatusesWithMessages) {

@@ -145,7 +145,9 @@ TEST_P(MergeContract, AModelGivesItsOptionsAndNotTheFormThatItsKeysLedTo) {
   if (!fresh.has<Sharded>() || fresh.has<Foreign>()) GTEST_SKIP() << "no wrapper holds it";
   EXPECT_EQ(SlidingWindow(*used, {.length = 2}).to_bytes(),
             SlidingWindow(*fresh, {.length = 2}).to_bytes());
-  if (fresh.has<Membership>() || !(fresh.has<Cardinality>() || fresh.has<HeavyHitters>() || fresh.has<Quantiles>())) return;
+  if (fresh.has<Membership>() ||
+      !(fresh.has<Cardinality>() || fresh.has<HeavyHitters>() || fresh.has<Quantiles>()))
+    return;
   EXPECT_EQ(Grouped(*used).to_bytes(), Grouped(*fresh).to_bytes());
   EXPECT_NO_THROW(Grouped(*fresh).merge(Grouped(*AnySketch::from_bytes(used->to_bytes()))));
 }
@@ -215,7 +217,8 @@ TEST_P(Contract, ClearingGivesANewSketch) {
 TEST_P(Contract, AnIncompatibleMergeIsRefusedAndChangesNothing) {
   AnySketch sketch = with(stream);
   const Bytes before = sketch->to_bytes();
-  if (sketch.kind().takes_seed && !answering(sketch).has<Quantiles>() && !sketch.has<Sampling>() && sketch.has<Merging>()) {
+  if (sketch.kind().takes_seed && !answering(sketch).has<Quantiles>() && !sketch.has<Sampling>() &&
+      sketch.has<Merging>()) {
     EXPECT_FAILS(incompatible, "different seeds", sketch.merge(GetParam().make({}, 1)));
   }
   // Another system's sketch converts its keys to one type, or refuses them.
@@ -306,10 +309,9 @@ TEST_P(MergeContract, AMergeWithoutMemorySucceedsOrChangesNothing) {
 
 RC_GTEST_PROP(SafeErrors, NoAnswerIsTooLowAfterMergingAndLoading,
               (const std::vector<std::string>& first, const std::vector<std::string>& second)) {
-  const Variant variant =
-      *rc::gen::suchThat(rc::gen::elementOf(merging_variants()), [](const Variant& some) {
-        return some.has<Querying>() && !some.has<Foreign>();
-      });
+  const Variant variant = *rc::gen::suchThat(
+      rc::gen::elementOf(merging_variants()),
+      [](const Variant& some) { return some.has<Querying>() && !some.has<Foreign>(); });
   AnySketch sketch = variant.make({}, *rc::gen::arbitrary<std::uint64_t>());
   AnySketch other = sketch;
   put(sketch, first);

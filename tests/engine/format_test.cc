@@ -141,7 +141,7 @@ TEST(Saving, KeepsTheOwnerAndTheGroup) {
   HyperLogLog().save(folder / "theirs");
   ASSERT_EQ(chown((folder / "theirs").c_str(), 1234, 5678), 0);
   TopK().save(folder / "theirs");
-  struct stat status {};
+  struct stat status{};
   ASSERT_EQ(stat((folder / "theirs").c_str(), &status), 0);
   EXPECT_EQ(std::pair(status.st_uid, status.st_gid), std::pair(1234U, 5678U));
 }

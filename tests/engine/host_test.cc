@@ -197,7 +197,8 @@ void* use_every_kind(void* /*nothing*/) {
     AnySketch sketch = AnySketch::from_bytes(sample_of(variant, 100)->to_bytes());
     if (variant.kind == "grouped") continue;
     const Words numbers(2000, 5);
-    const bool takes_text = variant.takes_strings() && !(sketch.has<Foreign>() && sketch.require<Foreign>().takes_numbers());
+    const bool takes_text = variant.takes_strings() &&
+                            !(sketch.has<Foreign>() && sketch.require<Foreign>().takes_numbers());
     put(sketch, takes_text ? Keys(texts) : Keys(numbers));
     key_answers(sketch, numbers);
     if (variant.merges()) sketch.merge(sketch);

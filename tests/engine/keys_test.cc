@@ -16,9 +16,7 @@ std::size_t count_different(const std::vector<Key>& keys) {
 }
 
 template <class T>
-concept Addable = requires(BloomFilter filter, T keys) {
-  filter.add(keys);
-};
+concept Addable = requires(BloomFilter filter, T keys) { filter.add(keys); };
 
 static_assert(Addable<std::vector<int>> && Addable<std::span<const double>> &&
               Addable<std::string>);
@@ -30,13 +28,9 @@ static_assert(!Addable<char> && !Addable<bool> && !Addable<std::nullptr_t> &&
 
 // NOLINTBEGIN(modernize-avoid-c-arrays): they are what callers get wrong.
 template <class T>
-concept HasBytes = requires(T& bytes) {
-  Key::bytes(bytes);
-};
+concept HasBytes = requires(T& bytes) { Key::bytes(bytes); };
 template <class Sketch, class Text, class Count>
-concept TakesWeight = requires(Sketch sketch, Text text, Count count) {
-  sketch.add(text, count);
-};
+concept TakesWeight = requires(Sketch sketch, Text text, Count count) { sketch.add(text, count); };
 
 static_assert(!std::constructible_from<View<BloomFilter>, Bytes> &&
               std::constructible_from<View<BloomFilter>, Bytes&>);

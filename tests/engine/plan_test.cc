@@ -24,9 +24,10 @@ TEST(Plans, GiveTheSizeThatTheSketchReaches) {
       AnySketch sketch(kind, planned.arguments);
       sketch.add(values);
       const auto bytes = static_cast<double>(planned.bytes);
-      const double slack = sketch.has<Quantiles>() || sketch.has<Sampling>() || kind == "exaloglog" ? 0.8
-                           : sketch.has<Membership>() && !sketch.has<FixedCapacity>()                  ? 0.2
-                                                                              : 0;
+      const double slack = sketch.has<Quantiles>() || sketch.has<Sampling>() || kind == "exaloglog"
+                               ? 0.8
+                           : sketch.has<Membership>() && !sketch.has<FixedCapacity>() ? 0.2
+                                                                                      : 0;
       EXPECT_NEAR(static_cast<double>(sketch->size_bytes()), bytes, slack * bytes);
     }
   }

@@ -127,7 +127,8 @@ TEST(ChosenHashes, AreTheSameOnEveryBackEnd) {
   hashes[70] = 0;
   const auto chosen = [&](Backend backend, std::size_t count, unsigned halvings) {
     std::vector<std::uint16_t> places(count);
-    places.resize(backend.select(kernels::hash_kernels).choose({hashes.data(), count}, halvings, places.data()));
+    places.resize(backend.select(kernels::hash_kernels)
+                      .choose({hashes.data(), count}, halvings, places.data()));
     return places;
   };
   for (const Backend backend : Backend::supported()) {

@@ -32,7 +32,8 @@ inline Value word(const char* text) { return std::string(text); }
 inline KeyValue row_key(const AnySketch& sketch, int row) {
   const int id = row % 3 == 0 ? row % 5 : row;
   if (!sketch.has<Foreign>() && row % 11 == 10) return id + 0.25;
-  if (!sketch.has<Foreign>() && !sketch.has<Quantiles>() && row % 7 == 1) return "key " + std::to_string(id);
+  if (!sketch.has<Foreign>() && !sketch.has<Quantiles>() && row % 7 == 1)
+    return "key " + std::to_string(id);
   return std::int64_t{id - 2};
 }
 
@@ -40,7 +41,7 @@ inline AnySketch cook(const Recipe& recipe, int first_row = 0) {
   AnySketch sketch(recipe.kind, recipe.arguments,
                    find_kind(recipe.kind).takes_seed ? 7 : default_seed);
   auto* const groups = sketch.get_if<Grouped>();
-    for (int row = first_row; row < first_row + recipe.rows; ++row) {
+  for (int row = first_row; row < first_row + recipe.rows; ++row) {
     const KeyValue value = row_key(groups != nullptr ? groups->model() : sketch, row);
     const std::array key{Key::of(value)};
     const std::array group{row % 20 == 0 ? Key(row % 3) : Key("large")};
@@ -174,7 +175,8 @@ inline std::string interview(const AnySketch& sketch) {
   if (sketch.has<Weighted>()) out << "; total " << sketch.total();
   if (sketch.has<Cardinality>()) out << "; distinct", show(sketch.distinct());
   if (sketch.has<Membership>() || sketch.has<Frequency>()) out << "; keys";
-  for (int row = 0; row < 260 && (sketch.has<Membership>() || sketch.has<Frequency>()); row += row < 16 ? 1 : 8) {
+  for (int row = 0; row < 260 && (sketch.has<Membership>() || sketch.has<Frequency>());
+       row += row < 16 ? 1 : 8) {
     const KeyValue key = row_key(sketch, row);
     if (Key::of(key).kind().overlaps(sketch->key_kinds())) out << ' ' << sketch.query(Key::of(key));
   }
@@ -184,7 +186,8 @@ inline std::string interview(const AnySketch& sketch) {
     if (sketch.has<Quantiles>() && sketch.total() != 0) out << "; q" << q, show(sketch.quantile(q));
   }
   if (sketch.has<Sampling>()) out << "; sample";
-  for (const KeyValue& key : sketch.has<Sampling>() ? sketch.sample() : std::vector<KeyValue>()) show_key(key);
+  for (const KeyValue& key : sketch.has<Sampling>() ? sketch.sample() : std::vector<KeyValue>())
+    show_key(key);
   if (const auto* groups = sketch.get_if<Grouped>()) {
     groups->for_each([&](const Key& name, const AnySketch& part) {
       out << "; group", show_key(name.value()), out << " [" << interview(part) << ']';

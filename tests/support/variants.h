@@ -17,7 +17,9 @@ struct Variant {
   bool ignores_order = true;
 
   template <class Some>
-  bool has() const { return make().has<Some>(); }
+  bool has() const {
+    return make().has<Some>();
+  }
   /// Whether any two of its sketches can merge.
   bool merges() const { return has<Merging>() && !has<Multiset>(); }
   bool takes_strings() const { return !has<Quantiles>(); }

@@ -20,7 +20,8 @@ static Datum three_columns(FunctionCallInfo fcinfo, Datum estimate, Datum lower,
 }
 
 static Datum bounds_record(FunctionCallInfo fcinfo, sketchline_bounds bounds) {
-  return three_columns(fcinfo, Float8GetDatum(bounds.estimate), Float8GetDatum(bounds.lower), Float8GetDatum(bounds.upper));
+  return three_columns(fcinfo, Float8GetDatum(bounds.estimate), Float8GetDatum(bounds.lower),
+                       Float8GetDatum(bounds.upper));
 }
 
 PG_FUNCTION_INFO_V1(sketch_count_bounds);
@@ -29,7 +30,8 @@ Datum sketch_count_bounds(PG_FUNCTION_ARGS) {
   const sketchline_value key = key_value(handle, key_type(fcinfo, 1), PG_GETARG_DATUM(1));
   sketchline_count_bounds count;
   check(sketchline_query_bounds(handle->sketch, &key, PG_GETARG_FLOAT8(2), &count, &failure));
-  return three_columns(fcinfo, count_datum(count.estimate), count_datum(count.lower), count_datum(count.upper));
+  return three_columns(fcinfo, count_datum(count.estimate), count_datum(count.lower),
+                       count_datum(count.upper));
 }
 
 PG_FUNCTION_INFO_V1(sketch_estimate);
@@ -49,17 +51,22 @@ Datum sketch_bounds(PG_FUNCTION_ARGS) {
 PG_FUNCTION_INFO_V1(sketch_estimate_intersection);
 Datum sketch_estimate_intersection(PG_FUNCTION_ARGS) {
   sketchline_bounds count;
-  check(sketchline_estimate_intersection(first_argument(fcinfo), handle_load(CurrentMemoryContext, PG_GETARG_DATUM(1))->sketch, PG_GETARG_FLOAT8(2), &count, &failure));
+  check(sketchline_estimate_intersection(
+      first_argument(fcinfo), handle_load(CurrentMemoryContext, PG_GETARG_DATUM(1))->sketch,
+      PG_GETARG_FLOAT8(2), &count, &failure));
   return bounds_record(fcinfo, count);
 }
 
-typedef sketchline_status (*AskValues)(const sketchline_sketch*, double, sketchline_bounds*, sketchline_error*);
+typedef sketchline_status (*AskValues)(const sketchline_sketch*, double, sketchline_bounds*,
+                                       sketchline_error*);
 
-/* The estimate, or a record with its bounds. Null if there are no values, as in a group of nulls. */
+/* The estimate, or a record with its bounds. Null if there are no values, as in a group of nulls.
+ */
 static Datum ask_values(FunctionCallInfo fcinfo, AskValues ask, bool with_bounds) {
   const sketchline_sketch* const sketch = first_argument(fcinfo);
   uint64_t total = 1;
-  if (sketchline_has(sketch, SKETCHLINE_QUANTILES)) check(sketchline_total(sketch, &total, &failure));
+  if (sketchline_has(sketch, SKETCHLINE_QUANTILES))
+    check(sketchline_total(sketch, &total, &failure));
   if (total == 0) PG_RETURN_NULL();
   sketchline_bounds answer;
   check(ask(sketch, PG_GETARG_FLOAT8(1), &answer, &failure));
@@ -70,7 +77,9 @@ PG_FUNCTION_INFO_V1(sketch_quantile);
 Datum sketch_quantile(PG_FUNCTION_ARGS) { return ask_values(fcinfo, sketchline_quantile, false); }
 
 PG_FUNCTION_INFO_V1(sketch_quantile_bounds);
-Datum sketch_quantile_bounds(PG_FUNCTION_ARGS) { return ask_values(fcinfo, sketchline_quantile, true); }
+Datum sketch_quantile_bounds(PG_FUNCTION_ARGS) {
+  return ask_values(fcinfo, sketchline_quantile, true);
+}
 
 PG_FUNCTION_INFO_V1(sketch_rank);
 Datum sketch_rank(PG_FUNCTION_ARGS) { return ask_values(fcinfo, sketchline_rank, false); }
@@ -127,9 +136,11 @@ static void keep_group(void* context, const sketchline_value* name, const sketch
   Rows* const rows = context;
   Row* const row = keep(rows, name);
   size_t size = 0;
-  if (row != NULL && sketchline_to_bytes(part, NULL, 0, &size, NULL) == SKETCHLINE_OK && AllocSizeIsValid(VARHDRSZ + size))
+  if (row != NULL && sketchline_to_bytes(part, NULL, 0, &size, NULL) == SKETCHLINE_OK &&
+      AllocSizeIsValid(VARHDRSZ + size))
     row->part = allocate_or_null(CurrentMemoryContext, VARHDRSZ + size);
-  if (row != NULL && row->part != NULL && sketchline_to_bytes(part, VARDATA(row->part), size, &size, NULL) == SKETCHLINE_OK) {
+  if (row != NULL && row->part != NULL &&
+      sketchline_to_bytes(part, VARDATA(row->part), size, &size, NULL) == SKETCHLINE_OK) {
     SET_VARSIZE(row->part, VARHDRSZ + size);
   } else {
     rows->incomplete = true;
@@ -182,7 +193,8 @@ Datum sketch_top(PG_FUNCTION_ARGS) {
 PG_FUNCTION_INFO_V1(sketch_above);
 Datum sketch_above(PG_FUNCTION_ARGS) {
   Rows rows = {0};
-  check(sketchline_above(first_argument(fcinfo), PG_GETARG_FLOAT8(1), PG_GETARG_BOOL(2), keep_counted, &rows, NULL, &failure));
+  check(sketchline_above(first_argument(fcinfo), PG_GETARG_FLOAT8(1), PG_GETARG_BOOL(2),
+                         keep_counted, &rows, NULL, &failure));
   return put_rows(fcinfo, &rows);
 }
 

@@ -126,10 +126,12 @@ Handle* handle_load(MemoryContext context, Datum value) {
   return handle_try_load(context, value, NULL);
 }
 
-Handle* handle_import(MemoryContext context, const text* format, const bytea* bytes, const char* value_type, const uint64_t* seed) {
+Handle* handle_import(MemoryContext context, const text* format, const bytea* bytes,
+                      const char* value_type, const uint64_t* seed) {
   sketchline_options runtime;
   Handle* const handle = empty_handle(context, &runtime);
-  check(sketchline_import(text_to_cstring(format), VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes), value_type, seed, &runtime, &handle->sketch, &failure));
+  check(sketchline_import(text_to_cstring(format), VARDATA_ANY(bytes), VARSIZE_ANY_EXHDR(bytes),
+                          value_type, seed, &runtime, &handle->sketch, &failure));
   return handle;
 }
 

@@ -34,7 +34,8 @@ Handle* handle_load(MemoryContext context, Datum value);
 /* Reports damage to the context of an input function, and then gives NULL. */
 Handle* handle_try_load(MemoryContext context, Datum value, struct Node* errors);
 /* `value_type` and `seed` may be NULL. */
-Handle* handle_import(MemoryContext context, const text* format, const bytea* bytes, const char* value_type, const uint64_t* seed);
+Handle* handle_import(MemoryContext context, const text* format, const bytea* bytes,
+                      const char* value_type, const uint64_t* seed);
 Handle* handle_copy(MemoryContext context, const Handle* source);
 Datum handle_value(const Handle* handle);
 /* The same, but an error for a filter whose rate no longer holds. */

@@ -8,7 +8,6 @@ static const Handle* argument(FunctionCallInfo fcinfo, int index) {
   return handle_load(CurrentMemoryContext, PG_GETARG_DATUM(index));
 }
 
-
 /* No damaged value gets into a table. */
 static Datum checked(Datum bytes) {
   handle_load(CurrentMemoryContext, bytes);
@@ -41,8 +40,7 @@ Datum sketch_merge(PG_FUNCTION_ARGS) {
   if (PG_ARGISNULL(0) && PG_ARGISNULL(1)) PG_RETURN_NULL();
   if (PG_ARGISNULL(0) || PG_ARGISNULL(1)) return PG_GETARG_DATUM(PG_ARGISNULL(0) ? 1 : 0);
   const Handle* const both = argument(fcinfo, 0);
-  check(sketchline_merge(both->sketch,
-                         argument(fcinfo, 1)->sketch, &failure));
+  check(sketchline_merge(both->sketch, argument(fcinfo, 1)->sketch, &failure));
   return handle_result(both);
 }
 
@@ -65,7 +63,6 @@ Datum sketch_add(PG_FUNCTION_ARGS) {
   return handle_result(handle);
 }
 
-
 PG_FUNCTION_INFO_V1(sketch_remove);
 Datum sketch_remove(PG_FUNCTION_ARGS) {
   if (PG_ARGISNULL(0)) PG_RETURN_NULL();
@@ -80,7 +77,8 @@ Datum sketch_remove(PG_FUNCTION_ARGS) {
 
 PG_FUNCTION_INFO_V1(sketch_can_merge);
 Datum sketch_can_merge(PG_FUNCTION_ARGS) {
-  PG_RETURN_BOOL(sketchline_check_merge(argument(fcinfo, 0)->sketch, argument(fcinfo, 1)->sketch, NULL) == SKETCHLINE_OK);
+  PG_RETURN_BOOL(sketchline_check_merge(argument(fcinfo, 0)->sketch, argument(fcinfo, 1)->sketch,
+                                        NULL) == SKETCHLINE_OK);
 }
 
 PG_FUNCTION_INFO_V1(sketch_intersect);
@@ -113,8 +111,10 @@ Datum sketch_advance_to(PG_FUNCTION_ARGS) {
 PG_FUNCTION_INFO_V1(sketch_import);
 Datum sketch_import(PG_FUNCTION_ARGS) {
   const uint64_t seed = PG_NARGS() > 3 ? (uint64_t)PG_GETARG_INT64(3) : 0;
-  return handle_value(handle_import(CurrentMemoryContext, PG_GETARG_TEXT_PP(0), PG_GETARG_BYTEA_PP(1),
-      PG_NARGS() > 2 ? text_to_cstring(PG_GETARG_TEXT_PP(2)) : NULL, PG_NARGS() > 3 ? &seed : NULL));
+  return handle_value(handle_import(CurrentMemoryContext, PG_GETARG_TEXT_PP(0),
+                                    PG_GETARG_BYTEA_PP(1),
+                                    PG_NARGS() > 2 ? text_to_cstring(PG_GETARG_TEXT_PP(2)) : NULL,
+                                    PG_NARGS() > 3 ? &seed : NULL));
 }
 
 PG_FUNCTION_INFO_V1(sketch_export);

@@ -1,7 +1,8 @@
 # shellcheck shell=bash disable=SC2034
 # Sourced by the other scripts: installing what is missing, and building a preset.
 
-core_packages=(g++ cmake ninja-build libhwy-dev libxxhash-dev)
+# GCC 16 and CMake 4.4 must be there already: Debian 12 has neither.
+core_packages=(ninja-build libhwy-dev libxxhash-dev)
 program_packages=("${core_packages[@]}" libtbb-dev libmimalloc-dev
   libcli11-dev libfmt-dev nlohmann-json3-dev libsimdjson-dev libfast-float-dev zlib1g-dev
   libzstd-dev libpcap-dev pkgconf)

@@ -1,5 +1,5 @@
-// What sketches can do: one small interface for each ability. A kind has those that it derives from.
-// Each `lack` ends the message "a sketch of kind ..." for one that does not.
+// What sketches can do: one small interface for each ability. A kind has those that it derives
+// from. Each `lack` ends the message "a sketch of kind ..." for one that does not.
 #pragma once
 
 #include <concepts>
@@ -286,7 +286,8 @@ struct AbilityList {
   }();
 
   template <class Self>
-  static constexpr AbilitySet implemented_by = ((std::derived_from<Self, All> ? set_of<All> : 0) | ...);
+  static constexpr AbilitySet implemented_by =
+      ((std::derived_from<Self, All> ? set_of<All> : 0) | ...);
 
   template <class Self>
   static const Ability* find(const Self& sketch, AbilitySet wanted) noexcept {
@@ -303,9 +304,9 @@ struct AbilityList {
 
 using Abilities =
     AbilityList<Adding, Deduplicating, Multiset, Weighted, Removing, Folding, Merging, Sharded,
-                Partitioned, Intersecting, Querying, Membership, Frequency, Prefetching, Cardinality,
-                Overlap, HeavyHitters, Quantiles, Sampling, FixedCapacity, Timed, Windowed, Limiting,
-                Grouping, Foreign, Viewable>;
+                Partitioned, Intersecting, Querying, Membership, Frequency, Prefetching,
+                Cardinality, Overlap, HeavyHitters, Quantiles, Sampling, FixedCapacity, Timed,
+                Windowed, Limiting, Grouping, Foreign, Viewable>;
 
 }  // namespace detail
 

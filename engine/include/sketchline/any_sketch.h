@@ -25,10 +25,12 @@ class AnySketch {
   template <std::derived_from<Sketch> Concrete>
   explicit AnySketch(Concrete sketch) : AnySketch(std::make_unique<Concrete>(std::move(sketch))) {}
   explicit AnySketch(std::unique_ptr<Sketch> sketch) noexcept
-      : sketch_(std::move(sketch)), adding_(sketch_->as<Adding>()), querying_(sketch_->as<Querying>()) {}
+      : sketch_(std::move(sketch)),
+        adding_(sketch_->as<Adding>()),
+        querying_(sketch_->as<Querying>()) {}
 
-  /// A sketch of these keys, also of a kind that takes no more once it is built. Where a capacity is
-  /// needed, the default is the number of rows.
+  /// A sketch of these keys, also of a kind that takes no more once it is built. Where a capacity
+  /// is needed, the default is the number of rows.
   static AnySketch build(const Kind& kind, const Keys& keys, Arguments arguments = {},
                          std::uint64_t seed = default_seed, const Runtime& runtime = {});
   static AnySketch from_bytes(std::span<const std::byte> bytes, const Runtime& runtime = {});
@@ -55,14 +57,16 @@ class AnySketch {
   template <class Some>
   Some& require() {
     if constexpr (std::same_as<Some, Adding>) {
-      if (adding_ != nullptr) [[likely]] return *adding_;
+      if (adding_ != nullptr) [[likely]]
+        return *adding_;
     }
     return sketch_->require<Some>();
   }
   template <class Some>
   const Some& require() const {
     if constexpr (std::same_as<Some, Querying>) {
-      if (querying_ != nullptr) [[likely]] return *querying_;
+      if (querying_ != nullptr) [[likely]]
+        return *querying_;
     }
     return sketch_->require<Some>();
   }
@@ -91,7 +95,8 @@ class AnySketch {
   void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void merge(const AnySketch& other) { detail::merge(*sketch_, *other); }
 
-  /// Throws if the sketch is not empty but has never held keys of these kinds. Every call here that asks about keys checks that.
+  /// Throws if the sketch is not empty but has never held keys of these kinds. Every call here that
+  /// asks about keys checks that.
   void require_held(KeyKinds asked) const;
   /// That check, and then `require`.
   template <class Some>
@@ -130,7 +135,8 @@ class AnySketch {
   void advance_to(Time time) { require<Timed>().advance_to(time); }
   void reset_clock(Time time) { require<Timed>().reset_clock(time); }
   void allow(Time time, const Keys& keys, Weights costs, std::span<std::uint8_t> admitted) {
-    require<Limiting>().allow_batch(time, keys, costs.empty() ? nullptr : detail::one_for_each(keys, costs), admitted);
+    require<Limiting>().allow_batch(
+        time, keys, costs.empty() ? nullptr : detail::one_for_each(keys, costs), admitted);
   }
 
   /// As in the abilities that answer for the whole stream.
@@ -148,7 +154,9 @@ class AnySketch {
     return has<FixedCapacity>() ? sketch_->as<FixedCapacity>()->sized_for() : std::nullopt;
   }
 
-  Health health(double confidence = default_confidence) const { return sketch_->health(confidence); }
+  Health health(double confidence = default_confidence) const {
+    return sketch_->health(confidence);
+  }
 
   /// The sketch's properties, and then its health.
   std::vector<Property> properties(double confidence = default_confidence) const;

@@ -14,7 +14,9 @@ namespace sketchline {
 /// it was. Its bytes do not depend on the order of adds or merges. Adds never allocate.
 ///
 /// `merge` is the union, and needs filters of the same shape.
-class BloomFilter final : public SketchOf<BloomFilter, Deduplicating, Membership, Cardinality, Partitioned, Intersecting, Folding, FixedCapacity, Prefetching, Viewable> {
+class BloomFilter final
+    : public SketchOf<BloomFilter, Deduplicating, Membership, Cardinality, Partitioned,
+                      Intersecting, Folding, FixedCapacity, Prefetching, Viewable> {
  public:
   /// Give `capacity`, or else `bits` and `probes`.
   struct Options {
@@ -76,7 +78,9 @@ class BloomFilter final : public SketchOf<BloomFilter, Deduplicating, Membership
   double estimate() const noexcept { return table_.estimate(); }
 
   /// The same with bounds. The upper one is infinite when the filter is too full to tell.
-  Bounds bounds(double confidence = default_confidence) const override { return table_.bounds(confidence); }
+  Bounds bounds(double confidence = default_confidence) const override {
+    return table_.bounds(confidence);
+  }
 
   /// The chance that `contains` is true for a key that was not added, read from the present bits.
   double current_fpr() const noexcept { return table_.current_fpr(); }
@@ -89,7 +93,9 @@ class BloomFilter final : public SketchOf<BloomFilter, Deduplicating, Membership
 
   std::uint64_t bits() const noexcept { return table_.shape().bits; }
   std::uint32_t probes() const noexcept { return table_.shape().probes; }
-  Layout layout() const noexcept { return table_.shape().blocked() ? Layout::blocked : Layout::classic; }
+  Layout layout() const noexcept {
+    return table_.shape().blocked() ? Layout::blocked : Layout::classic;
+  }
   std::size_t size_bytes() const noexcept override { return table_.bytes().size(); }
 
   /// The bits, for structures that are built on a filter.
@@ -104,7 +110,9 @@ class BloomFilter final : public SketchOf<BloomFilter, Deduplicating, Membership
   std::uint64_t query(const KeyRef& key) const override { return contains(key) ? 1 : 0; }
   void prefetch_hashes(kernels::Hashes hashes) const noexcept override { table_.prefetch(hashes); }
   std::optional<std::uint64_t> sized_for() const noexcept override { return capacity(); }
-  MergeCheck compare_shape(const Sketch& other) const override { return table_.compare_shape(as_self(other).table_); }
+  MergeCheck compare_shape(const Sketch& other) const override {
+    return table_.compare_shape(as_self(other).table_);
+  }
   void merge_state(const Sketch& other) override { table_.merge(as_self(other).table_); }
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
   std::size_t peak_bytes() const noexcept override { return size_bytes(); }

@@ -70,7 +70,9 @@ class ConcurrentCountMin {
   template <detail::CString P, std::integral N>
   void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void add(const Keys& keys) { add_batch(keys, nullptr); }
-  void add(const Keys& keys, Weights weights) { add_batch(keys, detail::one_for_each(keys, weights)); }
+  void add(const Keys& keys, Weights weights) {
+    add_batch(keys, detail::one_for_each(keys, weights));
+  }
 
   std::uint64_t estimate(const KeyRef& key) const noexcept;
   void estimate(const Keys& keys, std::span<std::uint64_t> counts) const;

@@ -18,7 +18,8 @@ namespace sketchline {
 /// Counters start at 32 bits. The add or merge that would overflow one widens them all to 64, which
 /// doubles the memory; without `top`, no other add allocates. `merge` needs the same shape and
 /// update rule, and `top` in both sketches or in neither.
-class CountMin final : public SketchOf<CountMin, Adding, Weighted, Frequency, HeavyHitters, Partitioned, Prefetching, Viewable> {
+class CountMin final : public SketchOf<CountMin, Adding, Weighted, Frequency, HeavyHitters,
+                                       Partitioned, Prefetching, Viewable> {
  public:
   enum class Update : std::uint8_t {
     conservative,  ///< Raises only the counters that must rise. More accurate; depends on order.
@@ -79,11 +80,15 @@ class CountMin final : public SketchOf<CountMin, Adding, Weighted, Frequency, He
   /// Null keys and their weights are skipped. Throws, and changes nothing, if the total would pass
   /// 2^64 - 1. If there is no memory to widen the counters, the keys before that point are counted.
   void add(const Keys& keys) { add_batch(keys, nullptr); }
-  void add(const Keys& keys, Weights weights) { add_batch(keys, detail::one_for_each(keys, weights)); }
+  void add(const Keys& keys, Weights weights) {
+    add_batch(keys, detail::one_for_each(keys, weights));
+  }
 
   /// The estimated sum of the weights of `key`.
   std::uint64_t estimate(const KeyRef& key) const noexcept { return table_.estimate(hash_of(key)); }
-  std::uint64_t estimate(const HashedKey& key) const { return table_.estimate(hasher().bits_of(key)); }
+  std::uint64_t estimate(const HashedKey& key) const {
+    return table_.estimate(hasher().bits_of(key));
+  }
 
   /// Writes the estimate for `keys[i]` to `counts[i]`. Null keys give 0.
   void estimate(const Keys& keys, std::span<std::uint64_t> counts) const { query(keys, counts); }
@@ -104,8 +109,12 @@ class CountMin final : public SketchOf<CountMin, Adding, Weighted, Frequency, He
 
   std::uint32_t width() const noexcept { return table_.shape().width; }
   std::uint32_t depth() const noexcept { return table_.shape().depth; }
-  Layout layout() const noexcept { return table_.shape().blocked ? Layout::blocked : Layout::classic; }
-  Update update() const noexcept { return table_.form().plain_update ? Update::plain : Update::conservative; }
+  Layout layout() const noexcept {
+    return table_.shape().blocked ? Layout::blocked : Layout::classic;
+  }
+  Update update() const noexcept {
+    return table_.form().plain_update ? Update::plain : Update::conservative;
+  }
   /// Whether the counters have 64 bits.
   bool wide() const noexcept { return table_.wide(); }
   std::size_t size_bytes() const noexcept override {
@@ -124,10 +133,14 @@ class CountMin final : public SketchOf<CountMin, Adding, Weighted, Frequency, He
   const Ability* find_ability(AbilitySet wanted) const noexcept override;
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
   void add_key(const KeyRef& key, std::uint64_t weight) override { add(key, weight); }
-  KeyUse key_use() const noexcept override { return hottest_ ? KeyUse::hash_and_key : KeyUse::hash; }
+  KeyUse key_use() const noexcept override {
+    return hottest_ ? KeyUse::hash_and_key : KeyUse::hash;
+  }
   std::uint64_t query(const KeyRef& key) const override { return estimate(key); }
   void query(const Keys& keys, std::span<std::uint64_t> counts) const override;
-  TopKeys commonest(std::size_t count) const override { return top(std::min(count, hottest_count())); }
+  TopKeys commonest(std::size_t count) const override {
+    return top(std::min(count, hottest_count()));
+  }
   void prefetch_hashes(kernels::Hashes hashes) const noexcept override { table_.prefetch(hashes); }
   MergeCheck compare_shape(const Sketch& same_kind) const override;
   void merge_state(const Sketch& same_kind) override;

@@ -13,7 +13,8 @@ namespace sketchline {
 ///
 /// **Remove only keys that were added:** removing another that happens to look present takes counts
 /// from other keys. Adds never allocate. `merge` needs the same shape.
-class CountingBloom final : public SketchOf<CountingBloom, Adding, Removing, Membership, Cardinality, Partitioned, FixedCapacity, Prefetching> {
+class CountingBloom final : public SketchOf<CountingBloom, Adding, Removing, Membership,
+                                            Cardinality, Partitioned, FixedCapacity, Prefetching> {
  public:
   struct Options {
     /// The number of different keys at one time up to which the rate holds.
@@ -48,7 +49,9 @@ class CountingBloom final : public SketchOf<CountingBloom, Adding, Removing, Mem
 
   /// The estimated number of different keys, and the rate that the present counters give.
   double estimate() const noexcept { return table_.estimate(); }
-  Bounds bounds(double confidence = default_confidence) const override { return table_.bounds(confidence); }
+  Bounds bounds(double confidence = default_confidence) const override {
+    return table_.bounds(confidence);
+  }
   double current_fpr() const noexcept { return table_.current_fpr(); }
 
   std::uint64_t capacity() const noexcept { return table_.size().capacity; }
@@ -67,7 +70,9 @@ class CountingBloom final : public SketchOf<CountingBloom, Adding, Removing, Mem
   std::uint64_t query(const KeyRef& key) const override { return contains(key) ? 1 : 0; }
   void prefetch_hashes(kernels::Hashes hashes) const noexcept override { table_.prefetch(hashes); }
   std::optional<std::uint64_t> sized_for() const noexcept override { return capacity(); }
-  MergeCheck compare_shape(const Sketch& other) const override { return table_.compare_shape(as_self(other).table_); }
+  MergeCheck compare_shape(const Sketch& other) const override {
+    return table_.compare_shape(as_self(other).table_);
+  }
   void merge_state(const Sketch& other) override { table_.merge(as_self(other).table_); }
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
   std::size_t peak_bytes() const noexcept override { return size_bytes(); }

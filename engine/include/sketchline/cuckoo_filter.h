@@ -16,7 +16,8 @@ namespace sketchline {
 /// Every add stores a copy, and a key has room for at most 8. **Remove only keys that were added:**
 /// removing another may take out a different key with the same fingerprint.
 /// `merge` needs the same shape, and room for the keys of both.
-class CuckooFilter final : public SketchOf<CuckooFilter, Multiset, Removing, Membership, Merging, FixedCapacity> {
+class CuckooFilter final
+    : public SketchOf<CuckooFilter, Multiset, Removing, Membership, Merging, FixedCapacity> {
  public:
   struct Options {
     /// The number of different keys that fit. A few per cent more usually do.

@@ -46,7 +46,8 @@ class DistinctCounter : public SketchOf<Self, Adding, Overlap, Sharded> {
 
   /// The estimated number of keys in both sketches, by inclusion-exclusion. The error grows with
   /// the union, so it swamps a small overlap of large sets. Makes a copy for the union.
-  Bounds estimate_intersection(const Sketch& other, double confidence = default_confidence) const final;
+  Bounds estimate_intersection(const Sketch& other,
+                               double confidence = default_confidence) const final;
 
   int precision() const noexcept { return precision_; }
   bool dense() const noexcept { return dense_; }
@@ -55,8 +56,12 @@ class DistinctCounter : public SketchOf<Self, Adding, Overlap, Sharded> {
   /// Leaves the sparse form at once.
   void make_dense();
   /// Empty while it is sparse, and in a view. A register may only be raised.
-  std::span<Register> registers() noexcept { return dense_ && !stored_ ? table_.as<Register>() : std::span<Register>(); }
-  std::span<const Register> registers() const noexcept { return const_cast<DistinctCounter*>(this)->registers(); }
+  std::span<Register> registers() noexcept {
+    return dense_ && !stored_ ? table_.as<Register>() : std::span<Register>();
+  }
+  std::span<const Register> registers() const noexcept {
+    return const_cast<DistinctCounter*>(this)->registers();
+  }
 
  protected:
   DistinctCounter(int precision, bool dense, std::uint64_t seed, const Runtime& runtime);
@@ -76,7 +81,9 @@ class DistinctCounter : public SketchOf<Self, Adding, Overlap, Sharded> {
   std::vector<Property> properties() const final;
   Health health(double confidence) const final;
   void add_key(const KeyRef& key, std::uint64_t /*weight*/) final { add(key); }
-  MergeCheck compare_shape(const Sketch& other) const final { return {precision_ == this->as_self(other).precision()}; }
+  MergeCheck compare_shape(const Sketch& other) const final {
+    return {precision_ == this->as_self(other).precision()};
+  }
   std::size_t peak_bytes() const noexcept final { return sizeof(Register) << precision_; }
 
   /// Fills an empty sketch from the state in a file.

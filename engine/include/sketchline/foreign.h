@@ -26,7 +26,8 @@ struct ImportOptions {
 ///
 /// In all four classes a key is converted to the value type, or refused. A batch keeps the keys
 /// before a refused one, or most of them. `merge` needs the same value type and parameters.
-class ParquetBloom final : public SketchOf<ParquetBloom, Adding, Membership, Cardinality, Sharded, FixedCapacity, Foreign> {
+class ParquetBloom final : public SketchOf<ParquetBloom, Adding, Membership, Cardinality, Sharded,
+                                           FixedCapacity, Foreign> {
  public:
   /// Give `capacity`, or else `bytes`.
   struct Options {
@@ -52,7 +53,9 @@ class ParquetBloom final : public SketchOf<ParquetBloom, Adding, Membership, Car
 
   /// The estimated number of different keys.
   double estimate() const noexcept { return table_.estimate(); }
-  Bounds bounds(double confidence = default_confidence) const override { return table_.bounds(confidence); }
+  Bounds bounds(double confidence = default_confidence) const override {
+    return table_.bounds(confidence);
+  }
   std::size_t size_bytes() const noexcept override { return table_.bytes().size(); }
 
   static const Kind description;
@@ -99,7 +102,9 @@ class ForeignCounter : public SketchOf<Self, Adding, Cardinality, Sharded, Forei
 
   /// For Redis and PostgreSQL, it is the figure that they give.
   double estimate() const { return bounds().estimate; }
-  Bounds bounds(double confidence = default_confidence) const final { return count_.bounds(confidence); }
+  Bounds bounds(double confidence = default_confidence) const final {
+    return count_.bounds(confidence);
+  }
 
   std::size_t size_bytes() const noexcept final { return count_.size_bytes(); }
 
@@ -113,12 +118,16 @@ class ForeignCounter : public SketchOf<Self, Adding, Cardinality, Sharded, Forei
   }
   void add_key(const KeyRef& key, std::uint64_t /*weight*/) final { add(key); }
   KeyUse key_use() const noexcept final { return KeyUse::key; }
-  MergeCheck compare_shape(const Sketch& other) const final { return count_.compare_shape(this->as_self(other).count_); }
+  MergeCheck compare_shape(const Sketch& other) const final {
+    return count_.compare_shape(this->as_self(other).count_);
+  }
   void merge_state(const Sketch& other) final { count_.merge(this->as_self(other).count_); }
   void clear_state() noexcept final { count_.clear(); }
   void encode(detail::Encoder& out) const final { count_.encode(out); }
   std::vector<Property> properties() const final { return count_.properties(); }
-  std::size_t peak_bytes() const noexcept final { return std::size_t{2} << count_.scheme().precision; }
+  std::size_t peak_bytes() const noexcept final {
+    return std::size_t{2} << count_.scheme().precision;
+  }
   bool takes_numbers() const noexcept final { return is_number(count_.scheme().type); }
 
   detail::ForeignCount count_;

@@ -81,7 +81,6 @@ class Grouped final : public SketchOf<Grouped, Grouping, Weighted, Merging> {
 
   void add_rows(const Keys& groups, const Keys& keys, const std::uint64_t* weights);
 
-
   AnySketch model_;
   std::unique_ptr<detail::Groups> groups_;
   std::string label_;

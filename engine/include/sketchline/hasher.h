@@ -72,8 +72,8 @@ class Hasher {
     const detail::KeyColumn& column = keys.column();
     if (column.layout != detail::KeyColumn::Layout::numbers)
       return hash_other_rows(keys, first, out);
-    kernels_->numbers[static_cast<std::size_t>(column.number_type)](column.at<char>(first),
-                                                                         salts_, out);
+    kernels_->numbers[static_cast<std::size_t>(column.number_type)](column.at<char>(first), salts_,
+                                                                    out);
   }
 
  private:

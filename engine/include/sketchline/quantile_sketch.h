@@ -52,7 +52,9 @@ class QuantileSketch : public SketchOf<Self, Adding, Weighted, Quantiles, Sharde
   }
   /// Null rows and their weights are skipped.
   void add(const Keys& values) { add_batch(values, nullptr); }
-  void add(const Keys& values, Weights weights) { add_batch(values, detail::one_for_each(values, weights)); }
+  void add(const Keys& values, Weights weights) {
+    add_batch(values, detail::one_for_each(values, weights));
+  }
 
   /// The number of values, or the sum of their weights. Both are exact.
   std::uint64_t total() const noexcept final { return stats_.count; }
@@ -63,7 +65,8 @@ class QuantileSketch : public SketchOf<Self, Adding, Weighted, Quantiles, Sharde
   double max() const;
 
  protected:
-  explicit QuantileSketch(Backend backend) noexcept : QuantileSketch::SketchOf(default_seed, backend) {}
+  explicit QuantileSketch(Backend backend) noexcept
+      : QuantileSketch::SketchOf(default_seed, backend) {}
 
   /// The index of quantile `q` among the sorted values.
   std::uint64_t index_of(double q) const;

@@ -16,7 +16,8 @@ namespace sketchline {
 /// It may refuse early. It also counts what the key used in the `overhang()` before the window,
 /// and, 99 times in 100, at most `error_bound()` that other keys used. Time works as in
 /// `SlidingWindow`.
-class RateLimiter final : public SketchOf<RateLimiter, Adding, Weighted, Frequency, Merging, Limiting> {
+class RateLimiter final
+    : public SketchOf<RateLimiter, Adding, Weighted, Frequency, Merging, Limiting> {
  public:
   struct Options {
     std::uint64_t limit = 0;
@@ -45,14 +46,18 @@ class RateLimiter final : public SketchOf<RateLimiter, Adding, Weighted, Frequen
   template <detail::CString P, std::integral N>
   void allow(Time, const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   /// Decides in order, and writes 1 for each request that is admitted. Null keys give 0.
-  void allow(Time time, const Keys& keys, std::span<std::uint8_t> admitted) { allow_batch(time, keys, nullptr, admitted); }
+  void allow(Time time, const Keys& keys, std::span<std::uint8_t> admitted) {
+    allow_batch(time, keys, nullptr, admitted);
+  }
   void allow(Time time, const Keys& keys, Weights costs, std::span<std::uint8_t> admitted) {
     allow_batch(time, keys, detail::one_for_each(keys, costs), admitted);
   }
 
   void advance_to(Time time) override { window_.advance_to(time); }
   void reset_clock(Time time) override { window_.reset_clock(time); }
-  std::uint64_t remaining(const KeyRef& key) const override { return limit_ - std::min(limit_, query(key)); }
+  std::uint64_t remaining(const KeyRef& key) const override {
+    return limit_ - std::min(limit_, query(key));
+  }
 
   /// The bound on other keys' share of a key's count, at the present traffic.
   double error_bound() const;
@@ -67,15 +72,22 @@ class RateLimiter final : public SketchOf<RateLimiter, Adding, Weighted, Frequen
       : SketchOf(window.seed(), window.backend()), window_(std::move(window)), limit_(limit) {}
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
 
-  void allow_batch(Time time, const Keys& keys, const std::uint64_t* costs, std::span<std::uint8_t> admitted) override;
-  void add_batch(const Keys& keys, const std::uint64_t* weights) override { decide(keys, weights, nullptr); }
+  void allow_batch(Time time, const Keys& keys, const std::uint64_t* costs,
+                   std::span<std::uint8_t> admitted) override;
+  void add_batch(const Keys& keys, const std::uint64_t* weights) override {
+    decide(keys, weights, nullptr);
+  }
   void add_key(const KeyRef& key, std::uint64_t weight) override { allow_now(key, weight); }
   std::uint64_t total() const override { return used().total(); }
   /// A request that does not fit is refused, so no cost can overflow.
   std::uint64_t weight_room() const override { return ~std::uint64_t{0}; }
   std::uint64_t query(const KeyRef& key) const override { return used().estimate(key); }
-  void query(const Keys& keys, std::span<std::uint64_t> answers) const override { used().estimate(keys, answers); }
-  CountBounds bounds(const KeyRef& key, double confidence) const override { return used().bounds(key, confidence); }
+  void query(const Keys& keys, std::span<std::uint64_t> answers) const override {
+    used().estimate(keys, answers);
+  }
+  CountBounds bounds(const KeyRef& key, double confidence) const override {
+    return used().bounds(key, confidence);
+  }
   MergeCheck compare_shape(const Sketch& same_kind) const override;
   void merge_state(const Sketch& other) override { window_.merge(as_self(other).window_); }
   void clear_state() noexcept override { window_.clear(); }

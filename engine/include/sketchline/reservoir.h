@@ -41,7 +41,9 @@ class Reservoir final : public SketchOf<Reservoir, Adding, Weighted, Sampling, S
   template <detail::CString P, std::integral N>
   void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void add(const Keys& keys) { add_batch(keys, nullptr); }
-  void add(const Keys& keys, Weights weights) { add_batch(keys, detail::one_for_each(keys, weights)); }
+  void add(const Keys& keys, Weights weights) {
+    add_batch(keys, detail::one_for_each(keys, weights));
+  }
 
   /// In the order of the stream, in which a merged sketch's rows come last.
   std::vector<KeyValue> sample() const override;
@@ -78,7 +80,9 @@ class Reservoir final : public SketchOf<Reservoir, Adding, Weighted, Sampling, S
   std::vector<Property> properties() const override;
   void add_key(const KeyRef& key, std::uint64_t weight) override { add(key, weight); }
   KeyUse key_use() const noexcept override { return KeyUse::key; }
-  MergeCheck compare_shape(const Sketch& other) const override { return {capacity_ == as_self(other).capacity_}; }
+  MergeCheck compare_shape(const Sketch& other) const override {
+    return {capacity_ == as_self(other).capacity_};
+  }
   bool needs_same_seed() const noexcept override { return false; }
   /// The keys are taken to have 64 bytes each.
   std::size_t peak_bytes() const noexcept override { return capacity_ * (sizeof(Row) + 128); }

@@ -160,7 +160,8 @@ class SketchOf : public Sketch, public Interfaces... {
  public:
   /// Throws if the bytes are damaged, or hold another kind of sketch.
   static Self from_bytes(std::span<const std::byte> bytes, const Runtime& runtime = {}) {
-    return std::move(static_cast<Self&>(*detail::decode(bytes, detail::accepted_by<Self>(), runtime)));
+    return std::move(
+        static_cast<Self&>(*detail::decode(bytes, detail::accepted_by<Self>(), runtime)));
   }
   static Self load(const std::filesystem::path& path, const Runtime& runtime = {}) {
     return std::move(static_cast<Self&>(*detail::load(path, detail::accepted_by<Self>(), runtime)));

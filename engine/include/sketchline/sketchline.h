@@ -1,5 +1,6 @@
-// The whole public API, layer by layer, except parallel ingest, which is in <sketchline/parallel.h>.
-// A header includes only those of its own layer and of the layers above it.
+// The whole public API, layer by layer, except parallel ingest, which is in
+// <sketchline/parallel.h>. A header includes only those of its own layer and of the layers above
+// it.
 #pragma once
 
 // core/base

@@ -87,8 +87,10 @@ sketchline_status sketchline_map(const char* path, const sketchline_options* opt
 
 /* Another system's sketch, such as a "redis-hll". It takes keys only if `value_type` is given. A
  * "postgres-hll" then needs `seed` too. Both may be NULL. */
-sketchline_status sketchline_import(const char* format, const void* bytes, size_t size, const char* value_type, const uint64_t* seed,
-                                    const sketchline_options* options, sketchline_sketch** sketch, sketchline_error* error);
+sketchline_status sketchline_import(const char* format, const void* bytes, size_t size,
+                                    const char* value_type, const uint64_t* seed,
+                                    const sketchline_options* options, sketchline_sketch** sketch,
+                                    sketchline_error* error);
 
 /* Takes NULL too. */
 void sketchline_free(const sketchline_sketch* sketch);
@@ -98,7 +100,9 @@ void sketchline_free(const sketchline_sketch* sketch);
 sketchline_status sketchline_to_bytes(const sketchline_sketch* sketch, void* bytes, size_t capacity,
                                       size_t* size, sketchline_error* error);
 /* The same for the bytes that another system reads. The sketch must be of that format. */
-sketchline_status sketchline_export(const char* format, const sketchline_sketch* sketch, void* bytes, size_t capacity, size_t* size, sketchline_error* error);
+sketchline_status sketchline_export(const char* format, const sketchline_sketch* sketch,
+                                    void* bytes, size_t capacity, size_t* size,
+                                    sketchline_error* error);
 /* Replaces the file atomically, unless it is write-protected or holds anything but a sketch. */
 sketchline_status sketchline_save(const sketchline_sketch* sketch, const char* path,
                                   sketchline_error* error);
@@ -106,10 +110,12 @@ sketchline_status sketchline_save(const sketchline_sketch* sketch, const char* p
 sketchline_status sketchline_merge(sketchline_sketch* sketch, const sketchline_sketch* other,
                                    sketchline_error* error);
 /* Gives what that merge would, unless it would run out of room. It reads no state. */
-sketchline_status sketchline_check_merge(const sketchline_sketch* sketch, const sketchline_sketch* other, sketchline_error* error);
+sketchline_status sketchline_check_merge(const sketchline_sketch* sketch,
+                                         const sketchline_sketch* other, sketchline_error* error);
 /* For "bloom". The first keeps the keys that both hold. The second shrinks the filter as far as the
  * rate `fpr` allows, or with 0 the rate that it was sized for. */
-sketchline_status sketchline_intersect(sketchline_sketch* sketch, const sketchline_sketch* other, sketchline_error* error);
+sketchline_status sketchline_intersect(sketchline_sketch* sketch, const sketchline_sketch* other,
+                                       sketchline_error* error);
 sketchline_status sketchline_fold(sketchline_sketch* sketch, double fpr, sketchline_error* error);
 sketchline_status sketchline_clear(sketchline_sketch* sketch, sketchline_error* error);
 
@@ -204,17 +210,25 @@ sketchline_status sketchline_query(const sketchline_sketch* sketch, const sketch
                                    uint64_t* answers, sketchline_error* error);
 
 /* A sketch of these keys. Where a capacity is needed, the default is their number. */
-sketchline_status sketchline_build(const char* kind, const sketchline_keys* keys, const sketchline_parameter* parameters, size_t parameter_count,
-                                   const sketchline_options* options, sketchline_sketch** sketch, sketchline_error* error);
+sketchline_status sketchline_build(const char* kind, const sketchline_keys* keys,
+                                   const sketchline_parameter* parameters, size_t parameter_count,
+                                   const sketchline_options* options, sketchline_sketch** sketch,
+                                   sketchline_error* error);
 
 /* The count of one key, with a lower bound of that confidence. */
-sketchline_status sketchline_query_bounds(const sketchline_sketch* sketch, const sketchline_value* key, double confidence, sketchline_count_bounds* count, sketchline_error* error);
+sketchline_status sketchline_query_bounds(const sketchline_sketch* sketch,
+                                          const sketchline_value* key, double confidence,
+                                          sketchline_count_bounds* count, sketchline_error* error);
 
-/* For "bloom" and "scalable-bloom": adds in order, and writes 1 for each key that certainly is new. */
-sketchline_status sketchline_add_if_new(sketchline_sketch* sketch, const sketchline_keys* keys, uint8_t* is_new, sketchline_error* error);
+/* For "bloom" and "scalable-bloom": adds in order, and writes 1 for each key that certainly is new.
+ */
+sketchline_status sketchline_add_if_new(sketchline_sketch* sketch, const sketchline_keys* keys,
+                                        uint8_t* is_new, sketchline_error* error);
 /* For "cuckoo": the same with 1 for each key that had room; and the copies that it holds of one. */
-sketchline_status sketchline_try_add(sketchline_sketch* sketch, const sketchline_keys* keys, uint8_t* added, sketchline_error* error);
-sketchline_status sketchline_copies(const sketchline_sketch* sketch, const sketchline_value* key, uint64_t* copies, sketchline_error* error);
+sketchline_status sketchline_try_add(sketchline_sketch* sketch, const sketchline_keys* keys,
+                                     uint8_t* added, sketchline_error* error);
+sketchline_status sketchline_copies(const sketchline_sketch* sketch, const sketchline_value* key,
+                                    uint64_t* copies, sketchline_error* error);
 
 /* For filters: a byte for each row, a bit for each row, or the rows that may be present. */
 sketchline_status sketchline_contains(const sketchline_sketch* sketch, const sketchline_keys* keys,
@@ -243,20 +257,25 @@ sketchline_status sketchline_advance_to(sketchline_sketch* sketch, uint64_t time
 sketchline_status sketchline_reset_clock(sketchline_sketch* sketch, uint64_t time,
                                          sketchline_error* error);
 /* For "window": each key at the time in its row. */
-sketchline_status sketchline_add_at(sketchline_sketch* sketch, const uint64_t* times, const sketchline_keys* keys, sketchline_error* error);
+sketchline_status sketchline_add_at(sketchline_sketch* sketch, const uint64_t* times,
+                                    const sketchline_keys* keys, sketchline_error* error);
 /* For "rate-limiter". `costs` may be NULL. */
 sketchline_status sketchline_allow(sketchline_sketch* sketch, uint64_t time,
                                    const sketchline_keys* keys, const uint64_t* costs,
                                    uint8_t* admitted, sketchline_error* error);
-sketchline_status sketchline_remaining(const sketchline_sketch* sketch, const sketchline_value* key, uint64_t* remaining, sketchline_error* error);
+sketchline_status sketchline_remaining(const sketchline_sketch* sketch, const sketchline_value* key,
+                                       uint64_t* remaining, sketchline_error* error);
 /* For "grouped". */
 sketchline_status sketchline_add_grouped(sketchline_sketch* sketch, const sketchline_keys* groups,
                                          const sketchline_keys* keys, const uint64_t* weights,
                                          sketchline_error* error);
 /* A copy of one group's sketch. `*part` is NULL if there is no such group. */
-sketchline_status sketchline_group(const sketchline_sketch* sketch, const sketchline_value* group, const sketchline_options* options, sketchline_sketch** part, sketchline_error* error);
+sketchline_status sketchline_group(const sketchline_sketch* sketch, const sketchline_value* group,
+                                   const sketchline_options* options, sketchline_sketch** part,
+                                   sketchline_error* error);
 /* Says that the groups are those of other columns, so that they merge with those. */
-sketchline_status sketchline_set_by(sketchline_sketch* sketch, const char* columns, sketchline_error* error);
+sketchline_status sketchline_set_by(sketchline_sketch* sketch, const char* columns,
+                                    sketchline_error* error);
 
 /* ---- Answers ---- */
 
@@ -270,11 +289,15 @@ typedef struct sketchline_bounds {
 sketchline_status sketchline_distinct(const sketchline_sketch* sketch, double confidence,
                                       sketchline_bounds* count, sketchline_error* error);
 /* For "hll" and "exaloglog": the number of keys in both. */
-sketchline_status sketchline_estimate_intersection(const sketchline_sketch* sketch, const sketchline_sketch* other, double confidence, sketchline_bounds* count, sketchline_error* error);
+sketchline_status sketchline_estimate_intersection(const sketchline_sketch* sketch,
+                                                   const sketchline_sketch* other,
+                                                   double confidence, sketchline_bounds* count,
+                                                   sketchline_error* error);
 sketchline_status sketchline_quantile(const sketchline_sketch* sketch, double q,
                                       sketchline_bounds* value, sketchline_error* error);
 /* The share of the values that are at most `value`. */
-sketchline_status sketchline_rank(const sketchline_sketch* sketch, double value, sketchline_bounds* share, sketchline_error* error);
+sketchline_status sketchline_rank(const sketchline_sketch* sketch, double value,
+                                  sketchline_bounds* share, sketchline_error* error);
 /* The sum of the weights, for a kind that takes them. */
 sketchline_status sketchline_total(const sketchline_sketch* sketch, uint64_t* total,
                                    sketchline_error* error);
@@ -302,25 +325,25 @@ typedef struct sketchline_traits {
 
 /* Each with the calls that need it. */
 typedef enum sketchline_ability {
-  SKETCHLINE_ADDING = 1, /* add */
+  SKETCHLINE_ADDING = 1,    /* add */
   SKETCHLINE_DEDUPLICATING, /* add_if_new */
-  SKETCHLINE_MULTISET, /* try_add, copies */
-  SKETCHLINE_WEIGHTED, /* weights, total */
-  SKETCHLINE_REMOVING, /* remove */
-  SKETCHLINE_FOLDING, /* fold */
-  SKETCHLINE_MERGING, /* merge */
-  SKETCHLINE_INTERSECTING, /* intersect */
-  SKETCHLINE_MEMBERSHIP, /* contains, query */
-  SKETCHLINE_FREQUENCY, /* query, query_bounds */
-  SKETCHLINE_CARDINALITY, /* distinct */
-  SKETCHLINE_OVERLAP, /* estimate_intersection */
+  SKETCHLINE_MULTISET,      /* try_add, copies */
+  SKETCHLINE_WEIGHTED,      /* weights, total */
+  SKETCHLINE_REMOVING,      /* remove */
+  SKETCHLINE_FOLDING,       /* fold */
+  SKETCHLINE_MERGING,       /* merge */
+  SKETCHLINE_INTERSECTING,  /* intersect */
+  SKETCHLINE_MEMBERSHIP,    /* contains, query */
+  SKETCHLINE_FREQUENCY,     /* query, query_bounds */
+  SKETCHLINE_CARDINALITY,   /* distinct */
+  SKETCHLINE_OVERLAP,       /* estimate_intersection */
   SKETCHLINE_HEAVY_HITTERS, /* top, above */
-  SKETCHLINE_QUANTILES, /* quantile, rank */
-  SKETCHLINE_SAMPLING, /* sample */
-  SKETCHLINE_WINDOWED, /* add_at, advance_to */
-  SKETCHLINE_LIMITING, /* allow, remaining, advance_to */
-  SKETCHLINE_GROUPING, /* add_grouped, group, groups */
-  SKETCHLINE_FOREIGN, /* export */
+  SKETCHLINE_QUANTILES,     /* quantile, rank */
+  SKETCHLINE_SAMPLING,      /* sample */
+  SKETCHLINE_WINDOWED,      /* add_at, advance_to */
+  SKETCHLINE_LIMITING,      /* allow, remaining, advance_to */
+  SKETCHLINE_GROUPING,      /* add_grouped, group, groups */
+  SKETCHLINE_FOREIGN,       /* export */
 } sketchline_ability;
 
 /* These four need a handle that is not NULL. */
@@ -338,8 +361,9 @@ sketchline_status sketchline_top(const sketchline_sketch* sketch, size_t count,
                                  void* context, uint64_t* others_upper, sketchline_error* error);
 /* The keys that may have more than `share` of the weight or, with `only_certain`, those that do. */
 sketchline_status sketchline_above(const sketchline_sketch* sketch, double share, int only_certain,
-                                 void (*visit)(void* context, const sketchline_value* key, const sketchline_count_bounds* count),
-                                 void* context, uint64_t* others_upper, sketchline_error* error);
+                                   void (*visit)(void* context, const sketchline_value* key,
+                                                 const sketchline_count_bounds* count),
+                                   void* context, uint64_t* others_upper, sketchline_error* error);
 sketchline_status sketchline_sample(const sketchline_sketch* sketch,
                                     void (*visit)(void* context, const sketchline_value* key),
                                     void* context, sketchline_error* error);
@@ -359,16 +383,28 @@ sketchline_status sketchline_groups(const sketchline_sketch* sketch,
 typedef struct sketchline_concurrent sketchline_concurrent;
 
 /* Starts as a copy of a "bloom", an "hll", or a "count-min" without top. */
-sketchline_status sketchline_concurrent_create(const sketchline_sketch* source, const sketchline_options* options, sketchline_concurrent** shared, sketchline_error* error);
+sketchline_status sketchline_concurrent_create(const sketchline_sketch* source,
+                                               const sketchline_options* options,
+                                               sketchline_concurrent** shared,
+                                               sketchline_error* error);
 void sketchline_concurrent_free(sketchline_concurrent* shared);
 
 /* As the calls of a plain handle that have these names. */
-sketchline_status sketchline_concurrent_add(sketchline_concurrent* shared, const sketchline_keys* keys, const uint64_t* weights, sketchline_error* error);
-sketchline_status sketchline_concurrent_query(const sketchline_concurrent* shared, const sketchline_keys* keys, uint64_t* answers, sketchline_error* error);
-sketchline_status sketchline_concurrent_distinct(const sketchline_concurrent* shared, double confidence, sketchline_bounds* count, sketchline_error* error);
+sketchline_status sketchline_concurrent_add(sketchline_concurrent* shared,
+                                            const sketchline_keys* keys, const uint64_t* weights,
+                                            sketchline_error* error);
+sketchline_status sketchline_concurrent_query(const sketchline_concurrent* shared,
+                                              const sketchline_keys* keys, uint64_t* answers,
+                                              sketchline_error* error);
+sketchline_status sketchline_concurrent_distinct(const sketchline_concurrent* shared,
+                                                 double confidence, sketchline_bounds* count,
+                                                 sketchline_error* error);
 
 /* A plain copy, for every other call. */
-sketchline_status sketchline_concurrent_snapshot(const sketchline_concurrent* shared, const sketchline_options* options, sketchline_sketch** sketch, sketchline_error* error);
+sketchline_status sketchline_concurrent_snapshot(const sketchline_concurrent* shared,
+                                                 const sketchline_options* options,
+                                                 sketchline_sketch** sketch,
+                                                 sketchline_error* error);
 
 #ifdef __cplusplus
 }

@@ -22,8 +22,10 @@ namespace sketchline {
 /// `ErrorCode::time_jump` and change nothing, until `reset_clock`.
 ///
 /// It holds `panes + 3` sketches. `merge` needs the same length and panes. It takes the later
-/// clock, subject to `max_jump`. `clear` keeps the clock. It answers as the sketch of the whole window does.
-class SlidingWindow final : public SketchOf<SlidingWindow, Deduplicating, Weighted, Querying, Merging, Windowed> {
+/// clock, subject to `max_jump`. `clear` keeps the clock. It answers as the sketch of the whole
+/// window does.
+class SlidingWindow final
+    : public SketchOf<SlidingWindow, Deduplicating, Weighted, Querying, Merging, Windowed> {
  public:
   struct Options {
     /// From 1 to 2^62.
@@ -98,7 +100,9 @@ class SlidingWindow final : public SketchOf<SlidingWindow, Deduplicating, Weight
   void add_if_new(const Keys& keys, std::span<std::uint8_t> is_new) override;
   std::uint64_t total() const override { return whole_.total(); }
   std::uint64_t weight_room() const override { return whole_.require<Weighted>().weight_room(); }
-  std::uint64_t query(const KeyRef& key) const override { return whole_.require<Querying>().query(key); }
+  std::uint64_t query(const KeyRef& key) const override {
+    return whole_.require<Querying>().query(key);
+  }
   void query(const Keys& keys, std::span<std::uint64_t> answers) const override {
     whole_.require<Querying>().query(keys, answers);
   }

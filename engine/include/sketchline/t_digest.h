@@ -9,12 +9,12 @@
 namespace sketchline {
 
 namespace detail {
-  struct Centroid {
-    double mean;
-    std::uint64_t weight;
-    /// Whether all its values are equal, so that there is nothing to interpolate.
-    bool pure;
-  };
+struct Centroid {
+  double mean;
+  std::uint64_t weight;
+  /// Whether all its values are equal, so that there is nothing to interpolate.
+  bool pure;
+};
 }  // namespace detail
 
 /// A merging t-digest. Its error is empirical: there is no proof, and it depends on the order of
@@ -68,7 +68,9 @@ class TDigest final : public QuantileSketch<TDigest> {
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
-  MergeCheck compare_shape(const Sketch& other) const override { return {compression_ == as_self(other).compression_}; }
+  MergeCheck compare_shape(const Sketch& other) const override {
+    return {compression_ == as_self(other).compression_};
+  }
   std::size_t peak_bytes() const noexcept override;
   bool depends_on_order() const noexcept override { return true; }
 

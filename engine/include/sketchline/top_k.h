@@ -40,7 +40,9 @@ class TopK final : public SketchOf<TopK, Adding, Weighted, Frequency, HeavyHitte
   template <detail::CString P, std::integral N>
   void add(const P& p, N n) = delete;  // Write std::string_view(p, n), or Weight(n).
   void add(const Keys& keys) { add_batch(keys, nullptr); }
-  void add(const Keys& keys, Weights weights) { add_batch(keys, detail::one_for_each(keys, weights)); }
+  void add(const Keys& keys, Weights weights) {
+    add_batch(keys, detail::one_for_each(keys, weights));
+  }
 
   /// The `count` commonest keys. They are ranked by the weight that was seen while each was
   /// kept, which is the lower bound.
@@ -79,7 +81,9 @@ class TopK final : public SketchOf<TopK, Adding, Weighted, Frequency, HeavyHitte
   std::uint64_t query(const KeyRef& key) const override { return estimate(key); }
   void query(const Keys& keys, std::span<std::uint64_t> answers) const override;
   TopKeys commonest(std::size_t count) const override { return top(count); }
-  MergeCheck compare_shape(const Sketch& other) const override { return {capacity() == as_self(other).capacity()}; }
+  MergeCheck compare_shape(const Sketch& other) const override {
+    return {capacity() == as_self(other).capacity()};
+  }
   std::size_t peak_bytes() const noexcept override { return table_.typical_peak_bytes(); }
   bool depends_on_order() const noexcept override { return true; }
 

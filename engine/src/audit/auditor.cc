@@ -14,11 +14,11 @@
 namespace sketchline {
 namespace {
 
-using audit::Questions;
+using audit::Answers;
+using audit::ExactCounts;
 using audit::Grader;
 using audit::Ids;
-using audit::ExactCounts;
-using audit::Answers;
+using audit::Questions;
 using detail::fail;
 using Measure = Guarantee::Measure;
 using Scale = Audit::Scale;
@@ -56,7 +56,9 @@ void validate(const Kind& kind, const AuditOptions& options) {
           " bytes");
 }
 
-bool counts_distinct(const Kind& kind) { return kind.has<Cardinality>() && !kind.has<Membership>(); }
+bool counts_distinct(const Kind& kind) {
+  return kind.has<Cardinality>() && !kind.has<Membership>();
+}
 
 std::uint64_t seeds_for(const Kind& kind, const ExactCounts& exact) {
   if (kind.has<Quantiles>()) return 1;
@@ -94,7 +96,7 @@ Answers answers_of(const Audit& audit, const Questions& questions, const Plan& p
   answers.estimates.reserve(seeds * questions.all().size());
   for (std::uint64_t i = 0; i < seeds; ++i) {
     questions.put_to({audit.kind, plan.arguments, options.seed + i, {.backend = options.backend}},
-             plan.guarantee, answers);
+                     plan.guarantee, answers);
   }
   return answers;
 }
@@ -113,7 +115,8 @@ void judge_filter(Audit& audit, const Grader& grader, const ExactCounts& exact) 
                                               audit.options.seeds.value_or(1)));
 }
 
-void judge_promise(Audit& audit, const Grader& grader, const ExactCounts& exact, const Questions& questions) {
+void judge_promise(Audit& audit, const Grader& grader, const ExactCounts& exact,
+                   const Questions& questions) {
   const Guarantee& guarantee = audit.plan.guarantee;
   const Errors& errors = audit.errors;
   if (guarantee.measure == Measure::rank ||
@@ -151,7 +154,8 @@ void slice_by_band(Audit& audit, const Grader& grader, const Questions& question
     audit.bands.push_back({edges.first, edges.second, grader.slice(ids)});
 }
 
-void slice_by_group(Audit& audit, const Grader& grader, const ExactCounts& exact, const Questions& questions) {
+void slice_by_group(Audit& audit, const Grader& grader, const ExactCounts& exact,
+                    const Questions& questions) {
   const auto worse = [](const Audit::Group& a, const Audit::Group& b) {
     return std::tuple(!a.errors.meets_target, a.errors.judged, a.errors.absolute.mean, b.name) >
            std::tuple(!b.errors.meets_target, b.errors.judged, b.errors.absolute.mean, a.name);
@@ -171,8 +175,8 @@ void slice_by_group(Audit& audit, const Grader& grader, const ExactCounts& exact
   keep_worst();
 }
 
-void list_worst(Audit& audit, const Grader& grader, const ExactCounts& exact, const Questions& questions,
-                const Answers& answers) {
+void list_worst(Audit& audit, const Grader& grader, const ExactCounts& exact,
+                const Questions& questions, const Answers& answers) {
   for (const std::size_t place : grader.worst(most_answers)) {
     const audit::Question& question = questions.all()[place % questions.all().size()];
     Audit::Answer answer{{},
@@ -250,7 +254,8 @@ Audit Auditor::run(const Recording& stream) const {
               .total = stream.total(),
               .checked_keys = exact.keys().size(),
               .checked_share = 1 / exact.scale()};
-  const auto questions = Questions::of(*AnySketch(audit.kind, audit.plan.arguments), exact, options_.quantiles);
+  const auto questions =
+      Questions::of(*AnySketch(audit.kind, audit.plan.arguments), exact, options_.quantiles);
   audit.options.seeds = options_.seeds.value_or(seeds_for(*kind_, exact));
   const std::size_t entries = questions->per_group() ? exact.cell_count() : exact.keys().size();
   audit.plan.exact_bytes =

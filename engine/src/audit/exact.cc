@@ -34,7 +34,8 @@ void for_each_row(const ExactCounts& exact, Visit visit) {
 
 /// Deals the pairs of group and key over smaller streams, until the counts of each are complete.
 /// The groups of those streams are numbers in `counts`.
-void count_in_parts(const ExactCounts& exact, std::uint64_t depth, std::vector<std::uint64_t>& counts) {
+void count_in_parts(const ExactCounts& exact, std::uint64_t depth,
+                    std::vector<std::uint64_t>& counts) {
   const auto number_of = [&](std::uint32_t group) -> std::uint64_t {
     return depth == 0 ? group : exact.groups().key(group).number().bits;
   };
@@ -69,7 +70,8 @@ void sort_and_sum(Steps& steps) {
 
 /// The steps' values cut the line into runs, each of which ends in one. One pass weighs the runs,
 /// and another lists the values of those that hold a quantile or are far heavier than is usual.
-void refine(const ExactCounts& exact, std::span<const double> quantiles, std::vector<Steps>& groups) {
+void refine(const ExactCounts& exact, std::span<const double> quantiles,
+            std::vector<Steps>& groups) {
   std::vector<Steps> runs(groups.size());
   for (std::size_t group = 0; group < groups.size(); ++group) {
     for (const Step step : groups[group]) runs[group].push_back({step.value, 0});

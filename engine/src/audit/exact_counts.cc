@@ -72,7 +72,7 @@ ExactCounts::Cell ExactCounts::cell(std::size_t id) const {
 }
 
 void ExactCounts::replay_cells(std::size_t first, std::size_t end,
-                          const std::function<void(const Recording::Rows&)>& visit) const {
+                               const std::function<void(const Recording::Rows&)>& visit) const {
   std::vector<Key> keys;
   std::vector<Key> groups;
   while (first < end) {

@@ -150,7 +150,8 @@ std::vector<double> Grader::rates() const {
 }
 
 Bounds Grader::fpr() const {
-  return bound_rate(sum_of(answers_.false_positives), probe_count * answers_.seeds, default_confidence);
+  return bound_rate(sum_of(answers_.false_positives), probe_count * answers_.seeds,
+                    default_confidence);
 }
 
 double Grader::current_fpr() const {
@@ -180,7 +181,8 @@ std::vector<std::size_t> Grader::worst(std::size_t count) const {
   std::vector<std::pair<double, std::size_t>> worst;
   for (const std::uint32_t id : questions_.whole()) {
     std::pair<double, std::size_t> own{0, id};
-    for (std::size_t place = id; place < answers_.estimates.size(); place += questions_.all().size())
+    for (std::size_t place = id; place < answers_.estimates.size();
+         place += questions_.all().size())
       own = std::min(own, {-error_at(place, id, audit_.judged_by), place});
     if (own.first == 0 || (worst.size() == count && own > worst.back())) continue;
     worst.insert(std::lower_bound(worst.begin(), worst.end(), own), own);

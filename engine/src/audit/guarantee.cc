@@ -1,8 +1,8 @@
 // Guarantees in words.
 #include <algorithm>
 
-#include "core/base/fail.h"
 #include "audit/words.h"
+#include "core/base/fail.h"
 #include "sketchline/plan.h"
 
 namespace sketchline {

@@ -8,9 +8,9 @@
 #include "audit/rates.h"
 #include "core/base/statistics.h"
 #include "core/keys/chunks.h"
+#include "core/keys/editor.h"
 #include "core/keys/weights.h"
 #include "sketchline/count_min.h"
-#include "core/keys/editor.h"
 
 namespace sketchline {
 namespace {
@@ -32,7 +32,8 @@ std::int64_t rows_per_tracked_row(const AnySketch& sketch, std::optional<double>
 
 AnySketch checked(AnySketch sketch) {
   if (sketch.has<Timed>() || sketch.has<Grouping>() || sketch.has<Foreign>() ||
-      !(sketch.has<Membership>() || sketch.has<Cardinality>() || sketch.get_if<CountMin>() != nullptr)) {
+      !(sketch.has<Membership>() || sketch.has<Cardinality>() ||
+        sketch.get_if<CountMin>() != nullptr)) {
     fail(ErrorCode::unsupported, "a monitor takes a filter, Count-Min or distinct counter, not ",
          sketch.kind().name);
   }
@@ -66,7 +67,6 @@ void Monitor::clear() noexcept {
   spare_rows_ = first_burst * rows_per_full_subset();
 }
 
-
 std::uint64_t* Monitor::count_of(std::uint64_t hash) noexcept {
   for (; kernels::is_chosen(hash, halvings_); halve()) {
     Slot& slot = slots_.find(hash, [hash](const Slot& held) { return held.hash == hash; });
@@ -93,8 +93,9 @@ void Monitor::halve() noexcept {
 
 void Monitor::count_rows(std::size_t rows, std::size_t chosen) noexcept {
   const std::int64_t full = first_burst * rows_per_full_subset();
-  spare_rows_ = std::min(
-      spare_rows_ + static_cast<std::int64_t>(rows) - rows_per_tracked_ * static_cast<std::int64_t>(chosen), full);
+  spare_rows_ = std::min(spare_rows_ + static_cast<std::int64_t>(rows) -
+                             rows_per_tracked_ * static_cast<std::int64_t>(chosen),
+                         full);
   if (spare_rows_ >= 0) return;
   if (size_ >= 2 * fewest_keys_) halve();
   spare_rows_ = later_burst * rows_per_full_subset();
@@ -118,8 +119,9 @@ void Monitor::track(const Keys& keys, Apply apply, Note note) {
     column.size = size;
     column.validity_offset = keys.column().validity_offset + first;
     apply(first, piece);
-    const std::size_t count =
-        hasher.backend().select(kernels::hash_kernels).choose({hashes.data(), size}, halvings_, chosen.data());
+    const std::size_t count = hasher.backend()
+                                  .select(kernels::hash_kernels)
+                                  .choose({hashes.data(), size}, halvings_, chosen.data());
     std::size_t noted = 0;
     for (const std::uint16_t row : std::span(chosen.data(), count)) {
       if (piece.is_null(row)) continue;

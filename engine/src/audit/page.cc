@@ -6,8 +6,8 @@
 
 #include "audit/svg.h"
 #include "audit/wording.h"
-#include "core/base/fail.h"
 #include "audit/words.h"
+#include "core/base/fail.h"
 #include "core/format/saving.h"
 
 namespace sketchline {

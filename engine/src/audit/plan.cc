@@ -84,13 +84,11 @@ void validate(const Kind& kind, const Arguments& arguments, const PlanOptions& o
 
 }  // namespace
 
-
-
 Plan plan(std::string_view name, const Arguments& arguments, const PlanOptions& options) {
   const Kind& kind = find_kind(name);
   validate(kind, arguments, options);
-  Plan result =
-      options.bytes ? within_budget(kind, arguments, options) : kind.factory->plan(arguments, options);
+  Plan result = options.bytes ? within_budget(kind, arguments, options)
+                              : kind.factory->plan(arguments, options);
   if (options.bytes && result.bytes > *options.bytes) {
     fail(ErrorCode::invalid_argument, "a budget of ", *options.bytes,
          " bytes is too small: ", kind.name, " ", to_command_line(result.arguments), " takes ",

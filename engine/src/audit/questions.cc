@@ -29,14 +29,16 @@ class FilterQuestions final : public Questions {
   }
 
  private:
-  void answer(AnySketch& filter, const Guarantee& /*guarantee*/, const SeedAnswers& out) const override {
+  void answer(AnySketch& filter, const Guarantee& /*guarantee*/,
+              const SeedAnswers& out) const override {
     try {
       fill(filter, out);
     } catch (const Error& error) {
       if (error.code() != ErrorCode::full) throw;  // The keys that it refused count as lost.
     }
     for (const Question& question : questions_)
-      out.answers.lost_keys += 1 - filter.require<Querying>().query(exact_.keys().key(question.key));
+      out.answers.lost_keys +=
+          1 - filter.require<Querying>().query(exact_.keys().key(question.key));
     out.answers.false_positives.push_back(count_false_positives(filter));
     out.answers.healths.push_back(filter.health());
   }
@@ -78,7 +80,8 @@ class FilterQuestions final : public Questions {
 /// Asks for each key's count. A sample's answer is the key's share of it, times the total.
 class CountQuestions final : public Questions {
  public:
-  CountQuestions(const ExactCounts& exact, const Sketch& model) : Questions(exact, model.has<HeavyHitters>()) {
+  CountQuestions(const ExactCounts& exact, const Sketch& model)
+      : Questions(exact, model.has<HeavyHitters>()) {
     for (std::size_t id = 0; id < exact.cell_count(); ++id) {
       const ExactCounts::Cell cell = exact.cell(id);
       const double count = real(per_group() ? cell.count : exact.keys().count(cell.key));
@@ -91,7 +94,8 @@ class CountQuestions final : public Questions {
   }
 
  private:
-  void answer(AnySketch& sketch, const Guarantee& guarantee, const SeedAnswers& out) const override {
+  void answer(AnySketch& sketch, const Guarantee& guarantee,
+              const SeedAnswers& out) const override {
     feed_stream(sketch);
     if (sketch.has<Sampling>()) return answer_from_sample(sketch, guarantee, out);
     std::vector<Key> keys;
@@ -122,8 +126,8 @@ class CountQuestions final : public Questions {
     for (const std::uint32_t id : whole_) {
       const double count = draws[id] * total / real(sample.size());
       out.put(id, count,
-               !exact_.stream().has_weights() &&
-                   std::abs(count - questions_[id].truth) > guarantee.error * total);
+              !exact_.stream().has_weights() &&
+                  std::abs(count - questions_[id].truth) > guarantee.error * total);
     }
   }
 };
@@ -141,12 +145,13 @@ class DistinctQuestions final : public Questions {
   }
 
  private:
-  void answer(AnySketch& sketch, const Guarantee& guarantee, const SeedAnswers& out) const override {
+  void answer(AnySketch& sketch, const Guarantee& guarantee,
+              const SeedAnswers& out) const override {
     // Repeats change nothing, so counts that have all the keys are quicker than the stream.
     std::size_t done = 0;
     const auto feed_until = [&](std::size_t end) {
       exact_.replay_cells(std::exchange(done, end), end,
-                           [&](const Recording::Rows& rows) { feed(sketch, rows); });
+                          [&](const Recording::Rows& rows) { feed(sketch, rows); });
     };
     const auto put = [&](const AnySketch& part, std::size_t id) {
       const double truth = questions_[id].truth;
@@ -165,7 +170,8 @@ class DistinctQuestions final : public Questions {
 
 class QuantileQuestions final : public Questions {
  public:
-  QuantileQuestions(const ExactCounts& exact, std::vector<double> quantiles) : Questions(exact, true) {
+  QuantileQuestions(const ExactCounts& exact, std::vector<double> quantiles)
+      : Questions(exact, true) {
     if (quantiles.empty() && per_group()) {
       quantiles = {0.5, 0.9, 0.99};
     } else if (quantiles.empty()) {
@@ -193,7 +199,8 @@ class QuantileQuestions final : public Questions {
     return std::max({below - index, index + 1 - up_to, 0.0}) / real(steps.back().reach);
   }
 
-  void answer(AnySketch& sketch, const Guarantee& guarantee, const SeedAnswers& out) const override {
+  void answer(AnySketch& sketch, const Guarantee& guarantee,
+              const SeedAnswers& out) const override {
     feed_stream(sketch);
     out.answers.rank_errors.resize(out.answers.estimates.size());
     for_each_part(sketch, [&](const AnySketch& part, const Ids& ids) {
@@ -201,9 +208,9 @@ class QuantileQuestions final : public Questions {
         const Question& question = questions_[id];
         const double estimate = part.quantile(question.place).estimate;
         out.put(id, estimate,
-                 guarantee.measure == Guarantee::Measure::value &&
-                     std::abs(estimate - question.truth) >
-                         guarantee.error * std::abs(question.truth) + DBL_MIN);
+                guarantee.measure == Guarantee::Measure::value &&
+                    std::abs(estimate - question.truth) >
+                        guarantee.error * std::abs(question.truth) + DBL_MIN);
         out.answers.rank_errors[out.first + id] = rank_error(question, estimate);
       }
     });
@@ -215,10 +222,11 @@ class QuantileQuestions final : public Questions {
 }  // namespace
 
 std::unique_ptr<Questions> Questions::of(const Sketch& model, const ExactCounts& exact,
-                               std::vector<double> quantiles) {
+                                         std::vector<double> quantiles) {
   if (model.has<Membership>()) return std::make_unique<FilterQuestions>(exact);
   if (model.has<Cardinality>()) return std::make_unique<DistinctQuestions>(exact);
-  if (model.has<Quantiles>()) return std::make_unique<QuantileQuestions>(exact, std::move(quantiles));
+  if (model.has<Quantiles>())
+    return std::make_unique<QuantileQuestions>(exact, std::move(quantiles));
   return std::make_unique<CountQuestions>(exact, model);
 }
 
@@ -259,8 +267,8 @@ void Questions::feed_stream(AnySketch& sketch) const {
   });
 }
 
-void Questions::for_each_part(const AnySketch& sketch,
-                         const std::function<void(const AnySketch&, const Ids&)>& visit) const {
+void Questions::for_each_part(
+    const AnySketch& sketch, const std::function<void(const AnySketch&, const Ids&)>& visit) const {
   if (!per_group_) return visit(sketch, whole_);
   sketch.require<Grouping>().for_each([&](const KeyRef& name, const AnySketch& part) {
     if (const auto group = exact_.groups().find(name)) visit(part, groups_[*group]);

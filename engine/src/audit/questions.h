@@ -41,7 +41,7 @@ class Questions {
  public:
   /// Those that suit sketches like the model. They borrow the counts.
   static std::unique_ptr<Questions> of(const Sketch& model, const ExactCounts& exact,
-                                  std::vector<double> quantiles);
+                                       std::vector<double> quantiles);
   Questions(const Questions&) = delete;
   Questions& operator=(const Questions&) = delete;
   virtual ~Questions() = default;
@@ -84,7 +84,8 @@ class Questions {
   std::vector<Ids> groups_;
 
  private:
-  virtual void answer(AnySketch& sketch, const Guarantee& guarantee, const SeedAnswers& out) const = 0;
+  virtual void answer(AnySketch& sketch, const Guarantee& guarantee,
+                      const SeedAnswers& out) const = 0;
 
   bool per_group_;
 };

@@ -110,7 +110,8 @@ struct Column {
     for (std::size_t row = 0, start = 0; row < size(); ++row) {
       const KeyTag tag{tags[tags.size() == 1 ? 0 : row]};
       const std::uint64_t word = words[row + 1];
-      mixed.push_back(tag.is_text() ? Key(std::string_view(texts.data() + start, word - start)) : tag.number(word));
+      mixed.push_back(tag.is_text() ? Key(std::string_view(texts.data() + start, word - start))
+                                    : tag.number(word));
       if (tag.is_text()) start = word;
     }
     return mixed;

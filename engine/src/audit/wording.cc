@@ -3,8 +3,8 @@
 #include <algorithm>
 #include <array>
 
-#include "core/base/fail.h"
 #include "audit/words.h"
+#include "core/base/fail.h"
 
 namespace sketchline {
 namespace {

@@ -9,7 +9,6 @@
 namespace sketchline::c_api {
 namespace {
 
-
 /// It borrows a string.
 template <class Variant>
 sketchline_value value_of(const Variant& value) {
@@ -43,7 +42,10 @@ void visit_each(const TopKeys& top, VisitCount visit, void* context, std::uint64
 /// In the order of `sketchline_ability`.
 template <class... All>
 constexpr std::array abilities{ability_set<All>...};
-constexpr auto c_abilities = abilities<Adding, Deduplicating, Multiset, Weighted, Removing, Folding, Merging, Intersecting, Membership, Frequency, Cardinality, Overlap, HeavyHitters, Quantiles, Sampling, Windowed, Limiting, Grouping, Foreign>;
+constexpr auto c_abilities =
+    abilities<Adding, Deduplicating, Multiset, Weighted, Removing, Folding, Merging, Intersecting,
+              Membership, Frequency, Cardinality, Overlap, HeavyHitters, Quantiles, Sampling,
+              Windowed, Limiting, Grouping, Foreign>;
 static_assert(c_abilities.size() == SKETCHLINE_FOREIGN);
 
 }  // namespace
@@ -64,20 +66,28 @@ sketchline_status sketchline_quantile(const sketchline_sketch* sketch, double q,
   });
 }
 
-sketchline_status sketchline_rank(const sketchline_sketch* sketch, double value, sketchline_bounds* share, sketchline_error* error) {
-  return guarded(error, [&] { *required(share, "the place for the share") = bounds_of(readable(sketch).rank(value)); });
+sketchline_status sketchline_rank(const sketchline_sketch* sketch, double value,
+                                  sketchline_bounds* share, sketchline_error* error) {
+  return guarded(error, [&] {
+    *required(share, "the place for the share") = bounds_of(readable(sketch).rank(value));
+  });
 }
 
-sketchline_status sketchline_estimate_intersection(const sketchline_sketch* sketch, const sketchline_sketch* other, double confidence, sketchline_bounds* count, sketchline_error* error) {
+sketchline_status sketchline_estimate_intersection(const sketchline_sketch* sketch,
+                                                   const sketchline_sketch* other,
+                                                   double confidence, sketchline_bounds* count,
+                                                   sketchline_error* error) {
   return guarded(error, [&] {
-    *required(count, "the place for the count") = bounds_of(readable(sketch).require<Overlap>().estimate_intersection(*readable(other), confidence));
+    *required(count, "the place for the count") = bounds_of(
+        readable(sketch).require<Overlap>().estimate_intersection(*readable(other), confidence));
   });
 }
 
 int sketchline_has(const sketchline_sketch* sketch, sketchline_ability ability) {
   // C lets an enum hold any int.
   const unsigned index = kernels::load<unsigned>(&ability, 0) - 1;
-  return index < c_abilities.size() && (*sketch->sketch)->find_ability(c_abilities[index]) != nullptr;
+  return index < c_abilities.size() &&
+         (*sketch->sketch)->find_ability(c_abilities[index]) != nullptr;
 }
 
 sketchline_status sketchline_total(const sketchline_sketch* sketch, uint64_t* total,
@@ -100,18 +110,20 @@ size_t sketchline_size_bytes(const sketchline_sketch* sketch) {
   return (*sketch->sketch)->size_bytes();
 }
 
-sketchline_status sketchline_top(const sketchline_sketch* sketch, size_t count,
-                                 VisitCount visit,
+sketchline_status sketchline_top(const sketchline_sketch* sketch, size_t count, VisitCount visit,
                                  void* context, uint64_t* others_upper, sketchline_error* error) {
-  return guarded(error, [&] {
-    visit_each(readable(sketch).top(count), visit, context, others_upper);
-  });
+  return guarded(error,
+                 [&] { visit_each(readable(sketch).top(count), visit, context, others_upper); });
 }
 
-sketchline_status sketchline_above(const sketchline_sketch* sketch, double share, int only_certain, VisitCount visit, void* context, uint64_t* others_upper, sketchline_error* error) {
+sketchline_status sketchline_above(const sketchline_sketch* sketch, double share, int only_certain,
+                                   VisitCount visit, void* context, uint64_t* others_upper,
+                                   sketchline_error* error) {
   return guarded(error, [&] {
     using enum HeavyHitters::Avoid;
-    visit_each(readable(sketch).require<HeavyHitters>().above(share, only_certain != 0 ? false_positives : false_negatives), visit, context, others_upper);
+    visit_each(readable(sketch).require<HeavyHitters>().above(
+                   share, only_certain != 0 ? false_positives : false_negatives),
+               visit, context, others_upper);
   });
 }
 

@@ -20,14 +20,17 @@ static_assert(SKETCHLINE_U8 - SKETCHLINE_I8 == static_cast<int>(kernels::NumberT
 /// The `Keys` that a C struct describes.
 class Batch {
  public:
-  Batch(const sketchline_keys* given, const sketchline_sketch* sketch) : Batch(given, readable(sketch)->seed()) {}
+  Batch(const sketchline_keys* given, const sketchline_sketch* sketch)
+      : Batch(given, readable(sketch)->seed()) {}
   /// A dictionary is hashed once for that seed.
-  Batch(const sketchline_keys* given, std::uint64_t seed) : keys_(read(*required(given, "the keys"), seed)) {
+  Batch(const sketchline_keys* given, std::uint64_t seed)
+      : keys_(read(*required(given, "the keys"), seed)) {
     if (given->validity != nullptr) {
       keys_ = keys_.with_validity({given->validity, (given->validity_offset + size() + 7) / 8},
                                   given->validity_offset);
     }
-    if (given->hashes != nullptr) detail::KeysEditor::attach(keys_, given->hashes, given->hash_seed);
+    if (given->hashes != nullptr)
+      detail::KeysEditor::attach(keys_, given->hashes, given->hash_seed);
   }
 
   operator const Keys&() const { return keys_; }
@@ -53,8 +56,7 @@ class Batch {
     const int layout = kernels::load<int>(&keys.layout, 0);
     if (layout == SKETCHLINE_ARROW) {
       return ArrowKeys(*required(keys.schema, "the schema"),
-                            *required(static_cast<const ArrowArray*>(keys.data), "data"),
-                            seed);
+                       *required(static_cast<const ArrowArray*>(keys.data), "data"), seed);
     }
     if (layout < SKETCHLINE_I8 || layout > SKETCHLINE_ARROW)
       fail(ErrorCode::invalid_argument, "there is no layout ", layout);

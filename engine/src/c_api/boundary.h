@@ -6,10 +6,10 @@
 
 #include "core/base/fail.h"
 #include "sketchline/arrow.h"
+#include "sketchline/detail/vector.h"
 #include "sketchline/registry.h"
 #include "sketchline/sketchline_c.h"
 #include "sketchline/view.h"
-#include "sketchline/detail/vector.h"
 
 namespace sketchline::c_api {
 
@@ -75,7 +75,9 @@ struct sketchline_sketch {  // NOLINT(readability-identifier-naming): C names it
   std::optional<sketchline::View<sketchline::AnySketch>> view = {};
 
   void own(sketchline::AnySketch made) { sketch = &owned.emplace(std::move(made)); }
-  void show(sketchline::View<sketchline::AnySketch> made) { sketch = &*view.emplace(std::move(made)); }
+  void show(sketchline::View<sketchline::AnySketch> made) {
+    sketch = &*view.emplace(std::move(made));
+  }
 };
 
 namespace sketchline::c_api {
@@ -102,17 +104,22 @@ void close(const Handle* handle) {
   memory.get()->deallocate(const_cast<Handle*>(handle), sizeof *handle, 64);
 }
 
-/// Makes a handle in the caller's memory, and has `fill(handle, options, runtime)` put a sketch in it.
+/// Makes a handle in the caller's memory, and has `fill(handle, options, runtime)` put a sketch in
+/// it.
 template <class Handle, class Fill>
-sketchline_status open(const sketchline_options* given, Handle** result, sketchline_error* error, Fill fill) {
+sketchline_status open(const sketchline_options* given, Handle** result, sketchline_error* error,
+                       Fill fill) {
   return guarded(error, [&] {
     using Made = std::remove_const_t<Handle>;
     *required(result, "the place for the handle") = nullptr;
     const sketchline_options options = given != nullptr ? *given : sketchline_options{};
     CallerMemory memory(options.allocator);
     std::unique_ptr<Made, void (*)(const Made*)> handle(
-        new (detail::allocate_state(sizeof(Made), memory.get())) Made{.memory = memory}, close<Made>);
-    fill(*handle, options, Runtime{handle->memory.get(), options.backend != nullptr ? Backend(options.backend) : Backend()});
+        new (detail::allocate_state(sizeof(Made), memory.get())) Made{.memory = memory},
+        close<Made>);
+    fill(*handle, options,
+         Runtime{handle->memory.get(),
+                 options.backend != nullptr ? Backend(options.backend) : Backend()});
     *result = handle.release();
   });
 }

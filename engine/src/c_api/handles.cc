@@ -26,7 +26,8 @@ std::span<const std::byte> bytes_of(const void* bytes, std::size_t size) {
 /// After `size` was set for a caller's buffer.
 void require_fit(const void* bytes, std::size_t capacity, std::size_t size) {
   if (bytes != nullptr && size > capacity)
-    detail::fail(ErrorCode::invalid_argument, "the sketch needs ", size, " bytes, but has ", capacity);
+    detail::fail(ErrorCode::invalid_argument, "the sketch needs ", size, " bytes, but has ",
+                 capacity);
 }
 
 }  // namespace
@@ -34,7 +35,8 @@ void require_fit(const void* bytes, std::size_t capacity, std::size_t size) {
 Arguments arguments_of(const sketchline_parameter* parameters, std::size_t count) {
   Arguments arguments;
   for (const auto& [name, number, word] : array_of(parameters, count, "the parameters"))
-    arguments[required(name, "a parameter's name")] = word != nullptr ? Value(std::string(word)) : Value(number);
+    arguments[required(name, "a parameter's name")] =
+        word != nullptr ? Value(std::string(word)) : Value(number);
   return arguments;
 }
 
@@ -69,7 +71,8 @@ sketchline_status sketchline_create(const char* kind, const sketchline_parameter
   return open(
       options, sketch, error,
       [&](sketchline_sketch& handle, const sketchline_options& chosen, const Runtime& runtime) {
-        handle.own({required(kind, "the kind"), arguments_of(parameters, parameter_count), chosen.seed, runtime});
+        handle.own({required(kind, "the kind"), arguments_of(parameters, parameter_count),
+                    chosen.seed, runtime});
       });
 }
 
@@ -104,7 +107,8 @@ sketchline_status sketchline_view(const void* bytes, size_t size, const sketchli
   return open(
       options, sketch, error,
       [&](sketchline_sketch& handle, const sketchline_options& chosen, const Runtime& runtime) {
-        handle.show(View<AnySketch>(bytes_of(bytes, size), {chosen.skip_checksum == 0, runtime.backend}));
+        handle.show(
+            View<AnySketch>(bytes_of(bytes, size), {chosen.skip_checksum == 0, runtime.backend}));
       });
 }
 
@@ -114,18 +118,21 @@ sketchline_status sketchline_map(const char* path, const sketchline_options* opt
       options, sketch, error,
       [&](sketchline_sketch& handle, const sketchline_options& chosen, const Runtime& runtime) {
         handle.show(View<AnySketch>::map(required(path, "the path"),
-                                           {chosen.skip_checksum == 0, runtime.backend}));
+                                         {chosen.skip_checksum == 0, runtime.backend}));
       });
 }
 
-sketchline_status sketchline_import(const char* format, const void* bytes, size_t size, const char* value_type, const uint64_t* seed,
-                                    const sketchline_options* options, sketchline_sketch** sketch, sketchline_error* error) {
-  return open(options, sketch, error, [&](sketchline_sketch& handle, const auto&, const Runtime& runtime) {
-    ImportOptions stated{.runtime = runtime};
-    if (value_type != nullptr) stated.value_type = value_type_named(value_type);
-    if (seed != nullptr) stated.seed = *seed;
-    handle.own(import_sketch(required(format, "the format"), bytes_of(bytes, size), stated));
-  });
+sketchline_status sketchline_import(const char* format, const void* bytes, size_t size,
+                                    const char* value_type, const uint64_t* seed,
+                                    const sketchline_options* options, sketchline_sketch** sketch,
+                                    sketchline_error* error) {
+  return open(
+      options, sketch, error, [&](sketchline_sketch& handle, const auto&, const Runtime& runtime) {
+        ImportOptions stated{.runtime = runtime};
+        if (value_type != nullptr) stated.value_type = value_type_named(value_type);
+        if (seed != nullptr) stated.seed = *seed;
+        handle.own(import_sketch(required(format, "the format"), bytes_of(bytes, size), stated));
+      });
 }
 
 void sketchline_free(const sketchline_sketch* sketch) { close(sketch); }
@@ -139,9 +146,12 @@ sketchline_status sketchline_to_bytes(const sketchline_sketch* sketch, void* byt
   });
 }
 
-sketchline_status sketchline_export(const char* format, const sketchline_sketch* sketch, void* bytes, size_t capacity, size_t* size, sketchline_error* error) {
+sketchline_status sketchline_export(const char* format, const sketchline_sketch* sketch,
+                                    void* bytes, size_t capacity, size_t* size,
+                                    sketchline_error* error) {
   return guarded(error, [&] {
-    const std::vector<std::byte> theirs = export_sketch(required(format, "the format"), *readable(sketch));
+    const std::vector<std::byte> theirs =
+        export_sketch(required(format, "the format"), *readable(sketch));
     require_fit(bytes, capacity, *required(size, "the place for the size") = theirs.size());
     if (bytes != nullptr) std::ranges::copy(theirs, static_cast<std::byte*>(bytes));
   });
@@ -157,20 +167,28 @@ sketchline_status sketchline_merge(sketchline_sketch* sketch, const sketchline_s
   return guarded(error, [&] { writable(sketch).merge(readable(other)); });
 }
 
-sketchline_status sketchline_check_merge(const sketchline_sketch* sketch, const sketchline_sketch* other, sketchline_error* error) {
+sketchline_status sketchline_check_merge(const sketchline_sketch* sketch,
+                                         const sketchline_sketch* other, sketchline_error* error) {
   return guarded(error, [&] { detail::require_mergeable(*readable(sketch), *readable(other)); });
 }
 
-sketchline_status sketchline_intersect(sketchline_sketch* sketch, const sketchline_sketch* other, sketchline_error* error) {
-  return guarded(error, [&] { writable(sketch).require<Intersecting>().intersect(*readable(other)); });
+sketchline_status sketchline_intersect(sketchline_sketch* sketch, const sketchline_sketch* other,
+                                       sketchline_error* error) {
+  return guarded(error,
+                 [&] { writable(sketch).require<Intersecting>().intersect(*readable(other)); });
 }
 
 sketchline_status sketchline_fold(sketchline_sketch* sketch, double fpr, sketchline_error* error) {
-  return guarded(error, [&] { writable(sketch).require<Folding>().fold(fpr != 0 ? std::optional(fpr) : std::nullopt); });
+  return guarded(error, [&] {
+    writable(sketch).require<Folding>().fold(fpr != 0 ? std::optional(fpr) : std::nullopt);
+  });
 }
 
-sketchline_status sketchline_set_by(sketchline_sketch* sketch, const char* columns, sketchline_error* error) {
-  return guarded(error, [&] { writable(sketch).require<Grouping>().set_by(required(columns, "the columns")); });
+sketchline_status sketchline_set_by(sketchline_sketch* sketch, const char* columns,
+                                    sketchline_error* error) {
+  return guarded(error, [&] {
+    writable(sketch).require<Grouping>().set_by(required(columns, "the columns"));
+  });
 }
 
 sketchline_status sketchline_clear(sketchline_sketch* sketch, sketchline_error* error) {

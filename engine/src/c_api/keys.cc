@@ -158,59 +158,78 @@ sketchline_status sketchline_add_grouped(sketchline_sketch* sketch, const sketch
   });
 }
 
-sketchline_status sketchline_group(const sketchline_sketch* sketch, const sketchline_value* group, const sketchline_options* options, sketchline_sketch** part, sketchline_error* error) {
-  const sketchline_status status = open(options, part, error, [&](sketchline_sketch& handle, const auto&, const Runtime& runtime) {
-    if (const auto found = readable(sketch).require<Grouping>().get(key_of(group))) handle.own(copy_of(**found, runtime));
-  });
+sketchline_status sketchline_group(const sketchline_sketch* sketch, const sketchline_value* group,
+                                   const sketchline_options* options, sketchline_sketch** part,
+                                   sketchline_error* error) {
+  const sketchline_status status = open(
+      options, part, error, [&](sketchline_sketch& handle, const auto&, const Runtime& runtime) {
+        if (const auto found = readable(sketch).require<Grouping>().get(key_of(group)))
+          handle.own(copy_of(**found, runtime));
+      });
   if (status == SKETCHLINE_OK && (*part)->sketch == nullptr) close(std::exchange(*part, nullptr));
   return status;
 }
 
-sketchline_status sketchline_build(const char* kind, const sketchline_keys* keys, const sketchline_parameter* parameters, size_t parameter_count,
-                                   const sketchline_options* options, sketchline_sketch** sketch, sketchline_error* error) {
-  return open(options, sketch, error, [&](sketchline_sketch& handle, const sketchline_options& chosen, const Runtime& runtime) {
-    handle.own(AnySketch::build(find_kind(required(kind, "the kind")), Batch(keys, chosen.seed), arguments_of(parameters, parameter_count), chosen.seed, runtime));
-  });
+sketchline_status sketchline_build(const char* kind, const sketchline_keys* keys,
+                                   const sketchline_parameter* parameters, size_t parameter_count,
+                                   const sketchline_options* options, sketchline_sketch** sketch,
+                                   sketchline_error* error) {
+  return open(
+      options, sketch, error,
+      [&](sketchline_sketch& handle, const sketchline_options& chosen, const Runtime& runtime) {
+        handle.own(AnySketch::build(find_kind(required(kind, "the kind")), Batch(keys, chosen.seed),
+                                    arguments_of(parameters, parameter_count), chosen.seed,
+                                    runtime));
+      });
 }
 
-sketchline_status sketchline_add_if_new(sketchline_sketch* sketch, const sketchline_keys* keys, uint8_t* is_new, sketchline_error* error) {
+sketchline_status sketchline_add_if_new(sketchline_sketch* sketch, const sketchline_keys* keys,
+                                        uint8_t* is_new, sketchline_error* error) {
   return guarded(error, [&] {
     const Batch batch(keys, sketch);
     writable(sketch).require<Deduplicating>().add_if_new(batch, batch.beside(is_new));
   });
 }
 
-sketchline_status sketchline_try_add(sketchline_sketch* sketch, const sketchline_keys* keys, uint8_t* added, sketchline_error* error) {
+sketchline_status sketchline_try_add(sketchline_sketch* sketch, const sketchline_keys* keys,
+                                     uint8_t* added, sketchline_error* error) {
   return guarded(error, [&] {
     const Batch batch(keys, sketch);
     writable(sketch).require<Multiset>().add(batch, batch.beside(added));
   });
 }
 
-sketchline_status sketchline_add_at(sketchline_sketch* sketch, const uint64_t* times, const sketchline_keys* keys, sketchline_error* error) {
+sketchline_status sketchline_add_at(sketchline_sketch* sketch, const uint64_t* times,
+                                    const sketchline_keys* keys, sketchline_error* error) {
   return guarded(error, [&] {
     const Batch batch(keys, sketch);
     writable(sketch).require<Windowed>().add(array_of(times, batch.size(), "times"), batch);
   });
 }
 
-sketchline_status sketchline_query_bounds(const sketchline_sketch* sketch, const sketchline_value* key, double confidence, sketchline_count_bounds* count, sketchline_error* error) {
+sketchline_status sketchline_query_bounds(const sketchline_sketch* sketch,
+                                          const sketchline_value* key, double confidence,
+                                          sketchline_count_bounds* count, sketchline_error* error) {
   return guarded(error, [&] {
     const CountBounds found = readable(sketch).count_bounds(key_of(key), confidence);
     *required(count, "the place for the count") = {found.estimate, found.lower, found.upper};
   });
 }
 
-sketchline_status sketchline_copies(const sketchline_sketch* sketch, const sketchline_value* key, uint64_t* copies, sketchline_error* error) {
+sketchline_status sketchline_copies(const sketchline_sketch* sketch, const sketchline_value* key,
+                                    uint64_t* copies, sketchline_error* error) {
   return guarded(error, [&] {
     const Key asked = key_of(key);
-    *required(copies, "the place for the count") = readable(sketch).asked_about<Multiset>(asked.kind()).count(asked);
+    *required(copies, "the place for the count") =
+        readable(sketch).asked_about<Multiset>(asked.kind()).count(asked);
   });
 }
 
-sketchline_status sketchline_remaining(const sketchline_sketch* sketch, const sketchline_value* key, uint64_t* remaining, sketchline_error* error) {
+sketchline_status sketchline_remaining(const sketchline_sketch* sketch, const sketchline_value* key,
+                                       uint64_t* remaining, sketchline_error* error) {
   return guarded(error, [&] {
-    *required(remaining, "the place for the answer") = readable(sketch).require<Limiting>().remaining(key_of(key));
+    *required(remaining, "the place for the answer") =
+        readable(sketch).require<Limiting>().remaining(key_of(key));
   });
 }
 

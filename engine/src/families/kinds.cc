@@ -15,6 +15,10 @@
 #include "sketchline/top_k.h"
 
 sketchline::Kinds sketchline::detail::family_kinds() noexcept {
-  static constexpr std::array all{&BloomFilter::description, &CountMin::description, &HyperLogLog::description, &ExaLogLog::description, &TopK::description, &DDSketch::description, &TDigest::description, &Reservoir::description, &CuckooFilter::description, &CountingBloom::description, &ScalableBloom::description};
+  static constexpr std::array all{
+      &BloomFilter::description,   &CountMin::description,     &HyperLogLog::description,
+      &ExaLogLog::description,     &TopK::description,         &DDSketch::description,
+      &TDigest::description,       &Reservoir::description,    &CuckooFilter::description,
+      &CountingBloom::description, &ScalableBloom::description};
   return all;
 }

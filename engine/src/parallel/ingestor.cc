@@ -10,9 +10,9 @@
 
 #include "core/base/fail.h"
 #include "core/keys/weights.h"
+#include "core/sketch/shard.h"
 #include "parallel/shards.h"
 #include "sketchline/parallel.h"
-#include "core/sketch/shard.h"
 
 namespace sketchline {
 namespace {
@@ -40,7 +40,8 @@ std::size_t lanes_for(const ParallelOptions& options) {
 std::size_t required_copy_bytes(const SketchRefs& sketches) {
   std::size_t bytes = 0;
   for (const Sketch& sketch : sketches) {
-    if (sketch.has<Sharded>() && !sketch.has<Partitioned>()) bytes += sketch.as<Sharded>()->peak_bytes();
+    if (sketch.has<Sharded>() && !sketch.has<Partitioned>())
+      bytes += sketch.as<Sharded>()->peak_bytes();
   }
   return bytes;
 }
@@ -139,7 +140,8 @@ class Ingestor::State {
       const bool shared = copies > budget;
       budget -= shared ? 0 : copies;
       key_uses_.push_back(sketch.require<Adding>().key_use());
-      if (const auto* const weighted = sketch.as<Weighted>()) room = std::min(room, weighted->weight_room());
+      if (const auto* const weighted = sketch.as<Weighted>())
+        room = std::min(room, weighted->weight_room());
       auto group = std::find_if(groups_.begin(), groups_.end(), [&](const Group& other) {
         return other.hasher.seed() == sketch.seed();
       });

@@ -18,7 +18,9 @@ constexpr std::size_t hashes_per_visit = 32 << 10;
 
 Shards::Shards(Sketch& sketch, std::size_t lanes, bool shared, std::pmr::memory_resource* memory)
     : sketch_(sketch),
-      adding_(sketch.require<Adding>()), shared_(shared ? sketch.as<Partitioned>() : nullptr), takes_weights_(sketch.has<Weighted>()),
+      adding_(sketch.require<Adding>()),
+      shared_(shared ? sketch.as<Partitioned>() : nullptr),
+      takes_weights_(sketch.has<Weighted>()),
       memory_(memory),
       lanes_(lanes) {}
 
@@ -38,7 +40,6 @@ ParallelOptions Shards::tailor(const Sketch& sketch, std::size_t keys, ParallelO
   }
   return options;
 }
-
 
 void Shards::add(std::size_t lane, const Keys& keys, const std::uint64_t* weights) {
   Lane& own = lanes_[lane];

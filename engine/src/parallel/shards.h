@@ -8,8 +8,8 @@
 #include <shared_mutex>
 #include <vector>
 
-#include "sketchline/parallel.h"
 #include "sketchline/any_sketch.h"
+#include "sketchline/parallel.h"
 
 namespace sketchline::detail {
 

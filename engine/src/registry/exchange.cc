@@ -6,7 +6,6 @@
 
 namespace sketchline {
 
-
 AnySketch import_sketch(std::string_view format, std::span<const std::byte> bytes,
                         const ImportOptions& options) {
   const Kind& kind = find_format(format);
@@ -19,9 +18,9 @@ AnySketch import_sketch(std::string_view format, std::span<const std::byte> byte
 std::vector<std::byte> export_sketch(std::string_view format, const Sketch& sketch) {
   const Kind& kind = find_format(format);
   if (&kind == &sketch.kind()) return sketch.require<Foreign>().exported();
-  detail::fail(ErrorCode::incompatible, "a sketch of kind ", sketch.kind().name,
-               " cannot become a ", format,
-               ", which hashes its keys differently; build one from the keys, as ", kind.class_name);
+  detail::fail(
+      ErrorCode::incompatible, "a sketch of kind ", sketch.kind().name, " cannot become a ", format,
+      ", which hashes its keys differently; build one from the keys, as ", kind.class_name);
 }
 
 void export_file(std::string_view format, const Sketch& sketch, const std::filesystem::path& path,

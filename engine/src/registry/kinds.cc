@@ -13,8 +13,10 @@ namespace {
 
 using detail::fail;
 
-constexpr std::array composite_kinds{&SlidingWindow::description, &RateLimiter::description, &Grouped::description,
-    &ParquetBloom::description, &RedisHll::description, &DataSketchesHll::description, &PostgresHll::description};
+constexpr std::array composite_kinds{&SlidingWindow::description, &RateLimiter::description,
+                                     &Grouped::description,       &ParquetBloom::description,
+                                     &RedisHll::description,      &DataSketchesHll::description,
+                                     &PostgresHll::description};
 
 const Kind& find_among(std::string_view noun, AbilitySet needed, std::string_view name) {
   std::string names;
@@ -23,7 +25,8 @@ const Kind& find_among(std::string_view noun, AbilitySet needed, std::string_vie
     if (kind->name == name) return *kind;
     names.append(names.empty() ? "" : ", ").append(kind->name);
   }
-  fail(ErrorCode::invalid_argument, "there is no ", noun, " '", name, "'; the ", noun, "s are ", names);
+  fail(ErrorCode::invalid_argument, "there is no ", noun, " '", name, "'; the ", noun, "s are ",
+       names);
 }
 
 std::unique_ptr<Sketch> create(const Kind& kind, const detail::Request& request) {
@@ -33,7 +36,8 @@ std::unique_ptr<Sketch> create(const Kind& kind, const detail::Request& request)
 
   Arguments own;
   Arguments rest = request.arguments;
-  for (const Parameter& parameter : kind.parameters) own.insert(rest.extract(std::string(parameter.name)));
+  for (const Parameter& parameter : kind.parameters)
+    own.insert(rest.extract(std::string(parameter.name)));
   const auto inner = detail::argument<std::string>(own, detail::inner_kind_option.name);
   if (!inner) fail(ErrorCode::invalid_argument, "it needs the parameter 'of', the name of a kind");
   const auto model = create(find_kind(*inner), {rest, request.seed, request.runtime});
@@ -52,7 +56,9 @@ Kinds kinds() noexcept {
 }
 
 const Kind& find_kind(std::string_view name) { return find_among("kind", 0, name); }
-const Kind& find_format(std::string_view name) { return find_among("format", ability_set<Foreign>, name); }
+const Kind& find_format(std::string_view name) {
+  return find_among("format", ability_set<Foreign>, name);
+}
 
 std::optional<Value> default_of(const Kind& kind, const Parameter& parameter) {
   return parameter.field != nullptr ? kind.factory->default_of(*parameter.field) : std::nullopt;
@@ -62,7 +68,8 @@ std::string help_for(const Kind& kind, const Parameter& parameter) {
   const auto text_of = [](const auto& value) { return detail::join(value); };
   const std::string usual = std::visit(text_of, default_of(kind, parameter).value_or(false));
   // These stand for "not given".
-  if (usual.empty() || usual == "0" || usual == "unstated" || parameter.help.contains("(default")) return std::string(parameter.help);
+  if (usual.empty() || usual == "0" || usual == "unstated" || parameter.help.contains("(default"))
+    return std::string(parameter.help);
   return detail::join(parameter.help, " (default ", usual, ")");
 }
 
@@ -71,11 +78,14 @@ detail::Accepted detail::accepted_by<AnySketch>() noexcept {
   return {nullptr, kinds()};
 }
 
-AnySketch::AnySketch(std::string_view kind, const Arguments& arguments, std::uint64_t seed, const Runtime& runtime)
+AnySketch::AnySketch(std::string_view kind, const Arguments& arguments, std::uint64_t seed,
+                     const Runtime& runtime)
     : AnySketch(create(find_kind(kind), {arguments, seed, runtime})) {}
 
-AnySketch AnySketch::build(const Kind& kind, const Keys& keys, Arguments arguments, std::uint64_t seed, const Runtime& runtime) {
-  if (kind.needs_capacity(arguments)) arguments["capacity"] = std::max<std::uint64_t>(keys.size(), 1);
+AnySketch AnySketch::build(const Kind& kind, const Keys& keys, Arguments arguments,
+                           std::uint64_t seed, const Runtime& runtime) {
+  if (kind.needs_capacity(arguments))
+    arguments["capacity"] = std::max<std::uint64_t>(keys.size(), 1);
   AnySketch sketch(create(kind, {arguments, seed, runtime, nullptr, &keys}));
   if (sketch.has<Adding>() || sketch.has<Grouping>()) sketch.add(keys);
   return sketch;

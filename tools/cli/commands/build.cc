@@ -75,8 +75,9 @@ AnySketch count_and_fill(Settings settings) {
       if (!keys.is_null(row)) hashes[kept++] = hashes[row];
     }
     const std::scoped_lock lock(recording_lock);
-    recording.add(
-        {model.has<Foreign>() ? keys : counter.hasher().adopt({hashes.data(), kept}, keys.kinds())});
+    recording.add({model.has<Foreign>()
+                       ? keys
+                       : counter.hasher().adopt({hashes.data(), kept}, keys.kinds())});
   };
   scan(settings, {.handle = keep});
   counting.flush();

@@ -24,7 +24,10 @@ void export_command(const Settings& settings) {
   const Kind& format = sketchline::find_format(settings.kind);
   const AnySketch sketch = load_sketch(settings.inputs.front(), settings);
   if (&sketch.kind() != &format) {
-    fail("a sketch of kind {} cannot become a {}, which hashes its keys differently; build one from the keys with: {}", sketch.kind().name, format.name, build_command(format));
+    fail(
+        "a sketch of kind {} cannot become a {}, which hashes its keys differently; build one from "
+        "the keys with: {}",
+        sketch.kind().name, format.name, build_command(format));
   }
   export_file(settings.kind, *sketch, settings.output, settings.hex);
 }

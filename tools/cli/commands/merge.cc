@@ -23,7 +23,8 @@ double most_keys_in(const AnySketch& filter) {
 /// The options that would let two sketches merge, where the library cannot name them.
 std::string advice_for(const AnySketch& a, const AnySketch& b) {
   const Kind& foreign = a.has<Foreign>() ? a.kind() : b.kind();
-  if (&a.kind() != &b.kind()) return foreign.has<Foreign>() ? ", with: " + build_command(foreign) : "";
+  if (&a.kind() != &b.kind())
+    return foreign.has<Foreign>() ? ", with: " + build_command(foreign) : "";
   if (!a.has<Grouping>()) return "";
   const std::string &own = a.require<Grouping>().by(), &other = b.require<Grouping>().by();
   return own != other && !own.empty() && !other.empty() ? ", or with merge --by" : "";
@@ -72,8 +73,10 @@ void merge(const Settings& settings) {
   for (const std::string& path : std::span(settings.inputs).subspan(1)) {
     const AnySketch next = inputs.load(path);
     const auto refuse = [&](const Error& error) {
-      if ((error.code() == ErrorCode::shape_mismatch || error.code() == ErrorCode::full) && merged.has<FixedCapacity>() && !merged.has<Timed>()) {
-        fail("cannot merge {}: {}; build them all with the same options and --capacity {}", path, error.what(), inputs.capacity_for_all());
+      if ((error.code() == ErrorCode::shape_mismatch || error.code() == ErrorCode::full) &&
+          merged.has<FixedCapacity>() && !merged.has<Timed>()) {
+        fail("cannot merge {}: {}; build them all with the same options and --capacity {}", path,
+             error.what(), inputs.capacity_for_all());
       }
       fail("cannot merge {}: {}{}", path, error.what(), advice_for(merged, next));
     };
@@ -99,7 +102,8 @@ void intersect(const Settings& settings) {
   auto& filter = shared.require<Intersecting>();
   for (const std::string& path : std::span(settings.inputs).subspan(1)) {
     const AnySketch next = load_sketch(path, settings);
-    if (const auto error = shared->check_merge(*next).error) fail("cannot intersect {}: {}", path, error->what());
+    if (const auto error = shared->check_merge(*next).error)
+      fail("cannot intersect {}: {}", path, error->what());
     filter.intersect(*next);
   }
   shared->save(settings.output);

@@ -6,9 +6,9 @@
 #include "commands/commands.h"
 #include "commands/files.h"
 #include "failure.h"
+#include "input/ingest.h"
 #include "input/scan.h"
 #include "output/streams.h"
-#include "input/ingest.h"
 
 namespace sketchline::cli {
 namespace {
@@ -47,13 +47,16 @@ void answer_each(const AnySketch& sketch, Settings settings, Print print) {
 
 /// For each record, the count, its bounds and the key.
 void query_bounds(const AnySketch& sketch, Settings settings) {
-  if (!sketch.has<Frequency>()) fail("{} is of kind {}, which has no counts for --bounds", settings.sketch, sketch.kind().name);
+  if (!sketch.has<Frequency>())
+    fail("{} is of kind {}, which has no counts for --bounds", settings.sketch, sketch.kind().name);
   settings.reading.type = key_type_for(sketch, settings);
   const auto answer = [&](std::size_t /*lane*/, const Records& records, std::string& output) {
     const Keys keys = records.keys();
     for (std::size_t i = 0; i < keys.size(); ++i) {
-      const CountBounds count = keys.is_null(i) ? CountBounds{} : sketch.count_bounds(keys[i], settings.confidence);
-      fmt::format_to(std::back_inserter(output), "{}\t{}\t{}\t", count.estimate, count.lower, count.upper);
+      const CountBounds count =
+          keys.is_null(i) ? CountBounds{} : sketch.count_bounds(keys[i], settings.confidence);
+      fmt::format_to(std::back_inserter(output), "{}\t{}\t{}\t", count.estimate, count.lower,
+                     count.upper);
       append_printable(records.key_text(i), output);
       output += '\n';
     }
@@ -92,7 +95,8 @@ void filter(const Settings& settings) {
       });
 }
 
-// The keys leave as `build` put them in: a cuckoo filter has each once, and a counting one each time.
+// The keys leave as `build` put them in: a cuckoo filter has each once, and a counting one each
+// time.
 void remove(const Settings& asked) {
   Settings settings = asked;
   AnySketch sketch = load_asked(settings);
@@ -104,16 +108,21 @@ void remove(const Settings& asked) {
   const auto take_out = [&](const Keys& keys) {
     removed.resize(keys.size());
     sketch.remove(keys, removed);
-    for (std::size_t i = 0; i < keys.size(); ++i) absent += removed[i] == 0 && !keys.is_null(i) ? 1 : 0;
+    for (std::size_t i = 0; i < keys.size(); ++i)
+      absent += removed[i] == 0 && !keys.is_null(i) ? 1 : 0;
   };
   if (sketch.has<Multiset>()) {
     const auto [hashes, kinds] = different_keys(settings, sketch->hasher());
     take_out(sketch->hasher().adopt(hashes, kinds));
   } else {
-    scan(settings, {.handle_in_order = [&](std::size_t /*lane*/, const Records& records, std::string& /*output*/) { take_out(records.keys()); }});
+    scan(settings, {.handle_in_order = [&](std::size_t /*lane*/, const Records& records,
+                                           std::string& /*output*/) { take_out(records.keys()); }});
   }
   if (absent != 0) {
-    fail("{} of these keys are not in {}, and removing keys that were never added can lose others; nothing was saved", absent, settings.sketch);
+    fail(
+        "{} of these keys are not in {}, and removing keys that were never added can lose others; "
+        "nothing was saved",
+        absent, settings.sketch);
   }
   sketch->save(settings.output);
 }

@@ -27,7 +27,8 @@ void save_if_asked(const AnySketch& sketch, const Settings& settings) {
 }
 
 void finish(const AnySketch& sketch, const Report& report, const Settings& settings) {
-  print_then_save([&] { report.print(sketch, settings); }, [&] { save_if_asked(sketch, settings); });
+  print_then_save([&] { report.print(sketch, settings); },
+                  [&] { save_if_asked(sketch, settings); });
 }
 
 void finish(const AnySketch& sketch, std::unique_ptr<View> view, const Settings& settings) {
@@ -38,7 +39,8 @@ void finish(const AnySketch& sketch, std::unique_ptr<View> view, const Settings&
 
 /// Ranks take the place of the usual quantiles, but not of those that were asked for.
 void add_quantile_views(Report& report, const Settings& settings) {
-  if (settings.ranks.empty() || settings.quantiles_were_given || settings.json) report.views.push_back(quantile_view(settings));
+  if (settings.ranks.empty() || settings.quantiles_were_given || settings.json)
+    report.views.push_back(quantile_view(settings));
   if (!settings.ranks.empty()) report.views.push_back(rank_view(settings));
 }
 

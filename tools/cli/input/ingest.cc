@@ -15,7 +15,8 @@ void add_to(Grouped& groups, const Records& records) {
 /// What is saved must be the sketch that an audit checks and other front ends build, on any
 /// machine.
 bool needs_order(const Settings& settings, const Sketch& sketch) {
-  return !settings.output.empty() && sketch.has<Sharded>() && sketch.as<Sharded>()->depends_on_order();
+  return !settings.output.empty() && sketch.has<Sharded>() &&
+         sketch.as<Sharded>()->depends_on_order();
 }
 
 /// Parsing and hashing stay parallel.
@@ -27,7 +28,8 @@ std::uint64_t ingest_in_order(Settings settings, AnySketch& sketch) {
   settings.reading.suit(*sketch);
   const KeyUse use = sketch.require<Adding>().key_use();
   std::vector<Lane> lanes(lanes_for(settings));
-  const auto hash = [&, hasher = sketch->hasher(), needed = use == KeyUse::hash || use == KeyUse::hash_and_key](
+  const auto hash = [&, hasher = sketch->hasher(),
+                     needed = use == KeyUse::hash || use == KeyUse::hash_and_key](
                         std::size_t index, const Records& records, std::string& /*output*/) {
     Lane& lane = lanes[index];
     lane.hashes.resize(records.size());
@@ -136,7 +138,8 @@ std::uint64_t ingest_by_group(const Settings& settings, AnySketch& sketch) {
     return needs_order(settings, *sketch) ? ingest_in_order(settings, sketch)
                                           : ingest(settings, {*sketch});
   }
-  Grouped groups(*sketch, {label_of(settings.reading.by), settings.runtime.memory, columns_of(settings.reading.by)});
+  Grouped groups(*sketch, {label_of(settings.reading.by), settings.runtime.memory,
+                           columns_of(settings.reading.by)});
   const std::uint64_t missing = ingest_groups(settings, groups);
   sketch = AnySketch(std::move(groups));
   return missing;

@@ -80,7 +80,8 @@ struct Reading {
   }
   void suit(const Sketch& sketch) {
     suit(sketch.kind());
-    if (!type && sketch.has<Foreign>() && sketch.as<Foreign>()->takes_numbers()) type = KeyType::number;
+    if (!type && sketch.has<Foreign>() && sketch.as<Foreign>()->takes_numbers())
+      type = KeyType::number;
   }
 
   bool is_comment(std::string_view line) const { return comment && line.starts_with(*comment); }

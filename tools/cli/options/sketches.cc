@@ -77,24 +77,32 @@ void add_top(CLI::App& command, Settings& settings) {
 
 void add_quantile_list(CLI::App& command, Settings& settings) {
   add_quantiles_to(command, "From 0 to 1, between commas (default 0.5,0.9,0.99)",
-                   settings.quantiles)->each([&](const std::string&) { settings.quantiles_were_given = true; });
+                   settings.quantiles)
+      ->each([&](const std::string&) { settings.quantiles_were_given = true; });
 }
 
 void add_ranks(CLI::App& command, Settings& settings) {
-  add_parsed(command, "--rank", "LIST", "Give the share of the values that are at most each of these", settings.ranks, parse_reals);
+  add_parsed(command, "--rank", "LIST",
+             "Give the share of the values that are at most each of these", settings.ranks,
+             parse_reals);
 }
 
 void add_bounds(CLI::App& command, Settings& settings) {
-  command.add_flag("--bounds", settings.bounds, "Also print the lower and upper bound of each count");
+  command.add_flag("--bounds", settings.bounds,
+                   "Also print the lower and upper bound of each count");
   add_confidence(command, settings);
 }
 
 void add_fold(CLI::App& command, Settings& settings) {
-  add_parsed(command, "--fpr", "P", "The rate to keep (default: the one that it was built for)", settings.fpr, parse_probability);
+  add_parsed(command, "--fpr", "P", "The rate to keep (default: the one that it was built for)",
+             settings.fpr, parse_probability);
 }
 
 void add_two_or_more(CLI::App& command, Settings& settings) {
-  command.add_option("SKETCH", settings.inputs, "Saved sketches of one kind")->required()->expected(2, CLI::detail::expected_max_vector_size)->type_name("");
+  command.add_option("SKETCH", settings.inputs, "Saved sketches of one kind")
+      ->required()
+      ->expected(2, CLI::detail::expected_max_vector_size)
+      ->type_name("");
 }
 
 void add_two(CLI::App& command, Settings& settings) {

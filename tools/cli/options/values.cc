@@ -50,14 +50,17 @@ CLI::Option* add_file(CLI::App& command, const std::string& names, const std::st
 std::vector<double> parse_reals(const char* option, const std::string& list) {
   std::vector<double> values;
   std::istringstream items(list + ",");
-  for (std::string text; std::getline(items, text, ',');) values.push_back(parse_real(option, text));
+  for (std::string text; std::getline(items, text, ',');)
+    values.push_back(parse_real(option, text));
   return values;
 }
 
-CLI::Option* add_quantiles_to(CLI::App& command, const std::string& help, std::vector<double>& quantiles) {
+CLI::Option* add_quantiles_to(CLI::App& command, const std::string& help,
+                              std::vector<double>& quantiles) {
   return add_text(command, "-q,--quantiles", "LIST", help, [&](const std::string& list) {
     for (const double q : quantiles = parse_reals("--quantiles", list)) {
-      if (!(q >= 0 && q <= 1)) fail("--quantiles needs values from 0 to 1, such as 0.99, not {}", q);
+      if (!(q >= 0 && q <= 1))
+        fail("--quantiles needs values from 0 to 1, such as 0.99, not {}", q);
     }
   });
 }

@@ -30,7 +30,8 @@ std::vector<double> parse_reals(const char* option, const std::string& list);
 CLI::Option* add_count(CLI::App& command, Settings& settings, const std::string& help);
 CLI::Option* add_file(CLI::App& command, const std::string& names, const std::string& help,
                       std::string& file);
-CLI::Option* add_quantiles_to(CLI::App& command, const std::string& help, std::vector<double>& quantiles);
+CLI::Option* add_quantiles_to(CLI::App& command, const std::string& help,
+                              std::vector<double>& quantiles);
 
 /// An option for each of the kind's parameters. Kinds share the options that have one name.
 void add_parameters(CLI::App& command, const Kind& kind, Settings& settings);

@@ -93,7 +93,8 @@ void print_counts(const std::vector<std::pair<std::string, Bounds>>& counts, boo
   for (const auto& [name, bounds] : counts) {
     const std::vector<Property> count = count_properties(bounds);
     put(object[name], count);
-    if (!as_json) table.add({name, text_of(count[0].value), text_of(count[1].value), text_of(count[2].value)});
+    if (!as_json)
+      table.add({name, text_of(count[0].value), text_of(count[1].value), text_of(count[2].value)});
   }
   as_json ? write_output(json_text(object) + '\n') : table.flush();
 }

@@ -173,10 +173,15 @@ class RankView final : public View {
     Json& items = object["ranks"] = Json::array();
     for (const double value : asked_of(sketch, values_)) {
       const Bounds rank = sketch.rank(value);
-      items.push_back({{"value", value}, {"rank", rank.estimate}, {"lower", rank.lower}, {"upper", rank.upper}});
+      items.push_back({{"value", value},
+                       {"rank", rank.estimate},
+                       {"lower", rank.lower},
+                       {"upper", rank.upper}});
     }
   }
-  std::vector<Table::Column> columns() const override { return {{"value"}, {"rank"}, {"lower"}, {"upper"}, {"", bar}}; }
+  std::vector<Table::Column> columns() const override {
+    return {{"value"}, {"rank"}, {"lower"}, {"upper"}, {"", bar}};
+  }
   void write(const AnySketch& sketch, Table& table) override {
     for (const double value : asked_of(sketch, values_)) {
       const Bounds bounds = sketch.rank(value);
@@ -220,7 +225,9 @@ std::unique_ptr<View> top_view(const Settings& settings) {
 std::unique_ptr<View> quantile_view(const Settings& settings) {
   return std::make_unique<QuantileView>(settings);
 }
-std::unique_ptr<View> rank_view(const Settings& settings) { return std::make_unique<RankView>(settings); }
+std::unique_ptr<View> rank_view(const Settings& settings) {
+  return std::make_unique<RankView>(settings);
+}
 std::unique_ptr<View> sample_view() { return std::make_unique<SampleView>(); }
 
 std::vector<Property> count_properties(const Bounds& bounds) {

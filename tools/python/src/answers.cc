@@ -63,37 +63,39 @@ nb::object object_of(const Interval<T>& bounds) {
 }
 
 void define_filters() {
-  define_method<Membership>("contains",
-                [](const SharedSketch& shared, nb::handle keys) {
-                  return flags_for(
-                      shared, keys, [&](const Keys& some, std::span<std::uint8_t> found) {
-                        shared.read(SharedSketch::work_for(some.size()),
-                                    [&](const AnySketch& sketch) { sketch.contains(some, found); });
-                      });
-                },
-                "keys"_a.none(), "For each key, whether it may have been added. False is certain.");
-  define_method<Removing>("remove",
-                [](SharedSketch& shared, nb::handle keys) {
-                  return flags_for(
-                      shared, keys, [&](const Keys& some, std::span<std::uint8_t> removed) {
-                        shared.write(SharedSketch::work_for(some.size()),
-                                     [&](AnySketch& sketch) { sketch.remove(some, removed); });
-                      });
-                },
-                "keys"_a.none(),
-                "Takes out a key, or each of a batch, and says if it was there. Remove only keys "
-                "that were added.");
+  define_method<Membership>(
+      "contains",
+      [](const SharedSketch& shared, nb::handle keys) {
+        return flags_for(shared, keys, [&](const Keys& some, std::span<std::uint8_t> found) {
+          shared.read(SharedSketch::work_for(some.size()),
+                      [&](const AnySketch& sketch) { sketch.contains(some, found); });
+        });
+      },
+      "keys"_a.none(), "For each key, whether it may have been added. False is certain.");
+  define_method<Removing>(
+      "remove",
+      [](SharedSketch& shared, nb::handle keys) {
+        return flags_for(shared, keys, [&](const Keys& some, std::span<std::uint8_t> removed) {
+          shared.write(SharedSketch::work_for(some.size()),
+                       [&](AnySketch& sketch) { sketch.remove(some, removed); });
+        });
+      },
+      "keys"_a.none(),
+      "Takes out a key, or each of a batch, and says if it was there. Remove only keys "
+      "that were added.");
 }
 
 /// The adds that say something of each key.
 template <class Needed>
-void define_telling_add(const char* name, void (Needed::*add)(const Keys&, std::span<std::uint8_t>), const char* help) {
+void define_telling_add(const char* name, void (Needed::*add)(const Keys&, std::span<std::uint8_t>),
+                        const char* help) {
   const auto call = [add](SharedSketch& shared, nb::handle keys) {
     std::size_t rows = 0;
     nb::object flags = flags_for(shared, keys, [&](const Keys& some, std::span<std::uint8_t> out) {
       rows += some.size();
       shared.require_like_given(some);
-      shared.write(SharedSketch::work_for(some.size()), [&](AnySketch& sketch) { (sketch.require<Needed>().*add)(some, out); });
+      shared.write(SharedSketch::work_for(some.size()),
+                   [&](AnySketch& sketch) { (sketch.require<Needed>().*add)(some, out); });
     });
     shared.count_added(rows);
     return flags;
@@ -102,20 +104,37 @@ void define_telling_add(const char* name, void (Needed::*add)(const Keys&, std::
 }
 
 void define_key_answers() {
-  define_telling_add("add_if_new", &Deduplicating::add_if_new, "Adds a key, or each of a batch, and says if it certainly was new.");
-  define_telling_add("try_add", &Multiset::add, "Adds a key, or each of a batch, and says if it had room.");
-  define_method<Multiset>("count", [](const SharedSketch& shared, nb::handle object) {
-    const Key key = key_of(object);
-    return shared.read(brief, [&](const AnySketch& sketch) { return sketch.asked_about<Multiset>(key.kind()).count(key); });
-  }, "key"_a, "The copies of a key. It may be too high, but never too low.");
-  define_method<Frequency>("count_bounds", [](const SharedSketch& shared, nb::handle object, double confidence) {
-    const Key key = key_of(object);
-    return object_of(shared.read(brief, [&](const AnySketch& sketch) { return sketch.count_bounds(key, confidence); }));
-  }, "key"_a, "confidence"_a = default_confidence, "The estimated count of a key, with its bounds.");
-  define_method<Limiting>("remaining", [](const SharedSketch& shared, nb::handle object) {
-    const Key key = key_of(object);
-    return shared.read(brief, [&](const AnySketch& sketch) { return sketch.require<Limiting>().remaining(key); });
-  }, "key"_a, "What the key could be admitted now.");
+  define_telling_add("add_if_new", &Deduplicating::add_if_new,
+                     "Adds a key, or each of a batch, and says if it certainly was new.");
+  define_telling_add("try_add", &Multiset::add,
+                     "Adds a key, or each of a batch, and says if it had room.");
+  define_method<Multiset>(
+      "count",
+      [](const SharedSketch& shared, nb::handle object) {
+        const Key key = key_of(object);
+        return shared.read(brief, [&](const AnySketch& sketch) {
+          return sketch.asked_about<Multiset>(key.kind()).count(key);
+        });
+      },
+      "key"_a, "The copies of a key. It may be too high, but never too low.");
+  define_method<Frequency>(
+      "count_bounds",
+      [](const SharedSketch& shared, nb::handle object, double confidence) {
+        const Key key = key_of(object);
+        return object_of(shared.read(
+            brief, [&](const AnySketch& sketch) { return sketch.count_bounds(key, confidence); }));
+      },
+      "key"_a, "confidence"_a = default_confidence,
+      "The estimated count of a key, with its bounds.");
+  define_method<Limiting>(
+      "remaining",
+      [](const SharedSketch& shared, nb::handle object) {
+        const Key key = key_of(object);
+        return shared.read(brief, [&](const AnySketch& sketch) {
+          return sketch.require<Limiting>().remaining(key);
+        });
+      },
+      "key"_a, "What the key could be admitted now.");
 }
 
 nb::object allow(SharedSketch& shared, Time time, nb::handle keys, nb::handle cost) {
@@ -128,21 +147,22 @@ nb::object allow(SharedSketch& shared, Time time, nb::handle keys, nb::handle co
 }
 
 void define_times() {
-  define_method<Timed>("advance_to",
-                [](SharedSketch& shared, Time time) {
-                  shared.write(lengthy, [&](AnySketch& sketch) { sketch.advance_to(time); });
-                },
-                "time"_a.noconvert(),
-                "Moves the clock forward by any amount. Keys arrive at the clock.");
-  define_method<Timed>("reset_clock",
-                [](SharedSketch& shared, Time time) {
-                  shared.write(lengthy, [&](AnySketch& sketch) { sketch.reset_clock(time); });
-                },
-                "time"_a.noconvert(),
-                "Sets the clock, even back. Every key that it holds counts as arriving then.");
-  define_method<Limiting>("allow", allow,
-                "time"_a.noconvert(), "keys"_a.none(), "cost"_a = 1,
-                "Admits a request, or each of a batch, if its cost fits in what its key has left.");
+  define_method<Timed>(
+      "advance_to",
+      [](SharedSketch& shared, Time time) {
+        shared.write(lengthy, [&](AnySketch& sketch) { sketch.advance_to(time); });
+      },
+      "time"_a.noconvert(), "Moves the clock forward by any amount. Keys arrive at the clock.");
+  define_method<Timed>(
+      "reset_clock",
+      [](SharedSketch& shared, Time time) {
+        shared.write(lengthy, [&](AnySketch& sketch) { sketch.reset_clock(time); });
+      },
+      "time"_a.noconvert(),
+      "Sets the clock, even back. Every key that it holds counts as arriving then.");
+  define_method<Limiting>(
+      "allow", allow, "time"_a.noconvert(), "keys"_a.none(), "cost"_a = 1,
+      "Admits a request, or each of a batch, if its cost fits in what its key has left.");
 }
 
 nb::list items_of(const TopKeys& top) {
@@ -165,15 +185,19 @@ nb::list above(const SharedSketch& shared, double share, bool certain) {
   }));
 }
 
-nb::object estimate_intersection(const SharedSketch& shared, const SharedSketch& other, double confidence) {
+nb::object estimate_intersection(const SharedSketch& shared, const SharedSketch& other,
+                                 double confidence) {
   Bounds both{};
-  shared.read_with(other, [&](const AnySketch& own, const AnySketch& theirs) { both = own.require<Overlap>().estimate_intersection(*theirs, confidence); });
+  shared.read_with(other, [&](const AnySketch& own, const AnySketch& theirs) {
+    both = own.require<Overlap>().estimate_intersection(*theirs, confidence);
+  });
   return object_of(both);
 }
 
 nb::object group(const SharedSketch& shared, nb::handle object) {
   const Key name = key_of(object);
-  auto part = shared.read([&](const AnySketch& sketch) { return sketch.require<Grouping>().get(name); });
+  auto part =
+      shared.read([&](const AnySketch& sketch) { return sketch.require<Grouping>().get(name); });
   return part ? python::object_of(std::move(*part)) : nb::none();
 }
 
@@ -201,42 +225,55 @@ void define_quantiles() {
   const auto quantile = [](const SharedSketch& shared, double q) {
     return shared.read(brief, [&](const AnySketch& sketch) { return sketch.quantile(q); });
   };
-  define_method<Quantiles>("quantile",
+  define_method<Quantiles>(
+      "quantile",
       [=](const SharedSketch& shared, double q) { return quantile(shared, q).estimate; }, "q"_a,
       "The estimated value at index floor(q * (n - 1)) of the sorted values.");
-  define_method<Quantiles>("quantile_bounds",
+  define_method<Quantiles>(
+      "quantile_bounds",
       [=](const SharedSketch& shared, double q) { return object_of(quantile(shared, q)); }, "q"_a,
       "The same, with bounds that are certain.");
   const auto rank = [](const SharedSketch& shared, double value) {
     return shared.read(brief, [&](const AnySketch& sketch) { return sketch.rank(value); });
   };
-  define_method<Quantiles>("rank", [=](const SharedSketch& shared, double value) { return rank(shared, value).estimate; }, "value"_a, "The estimated share of the values that are at most this one.");
-  define_method<Quantiles>("rank_bounds", [=](const SharedSketch& shared, double value) { return object_of(rank(shared, value)); }, "value"_a, "The same, with bounds that are certain.");
+  define_method<Quantiles>(
+      "rank",
+      [=](const SharedSketch& shared, double value) { return rank(shared, value).estimate; },
+      "value"_a, "The estimated share of the values that are at most this one.");
+  define_method<Quantiles>(
+      "rank_bounds",
+      [=](const SharedSketch& shared, double value) { return object_of(rank(shared, value)); },
+      "value"_a, "The same, with bounds that are certain.");
 }
 
 void define_summaries() {
-  define_method<Cardinality>("bounds",
-                [](const SharedSketch& shared, double confidence) {
-                  return object_of(shared.read(
-                      [&](const AnySketch& sketch) { return sketch.distinct(confidence); }));
-                },
-                "confidence"_a = default_confidence,
-                "The estimated number of different keys, with its bounds.");
-  define_method<Overlap>("estimate_intersection", estimate_intersection, "other"_a, "confidence"_a = default_confidence, "The estimated number of keys in both, with its bounds.");
-  define_method<HeavyHitters>("above", above, "share"_a, nb::kw_only(), "certain"_a = false, "The keys that may have more than this share of the weight, or that certainly have.");
+  define_method<Cardinality>(
+      "bounds",
+      [](const SharedSketch& shared, double confidence) {
+        return object_of(
+            shared.read([&](const AnySketch& sketch) { return sketch.distinct(confidence); }));
+      },
+      "confidence"_a = default_confidence,
+      "The estimated number of different keys, with its bounds.");
+  define_method<Overlap>("estimate_intersection", estimate_intersection, "other"_a,
+                         "confidence"_a = default_confidence,
+                         "The estimated number of keys in both, with its bounds.");
+  define_method<HeavyHitters>(
+      "above", above, "share"_a, nb::kw_only(), "certain"_a = false,
+      "The keys that may have more than this share of the weight, or that certainly have.");
   define_method<HeavyHitters>("top", top, "count"_a = 10,
-                "The commonest keys, each with its estimated count and bounds.");
-  define_method<Sampling>("sample", sample,
-                "The keys that were drawn, in the stream's order.");
-  define_method<Weighted>("total",
-                [](const SharedSketch& shared) {
-                  return shared.read(brief, [](const AnySketch& sketch) { return sketch.total(); });
-                },
-                "The exact sum of the weights.");
+                              "The commonest keys, each with its estimated count and bounds.");
+  define_method<Sampling>("sample", sample, "The keys that were drawn, in the stream's order.");
+  define_method<Weighted>(
+      "total",
+      [](const SharedSketch& shared) {
+        return shared.read(brief, [](const AnySketch& sketch) { return sketch.total(); });
+      },
+      "The exact sum of the weights.");
   define_method<Grouping>("get", group, "group"_a, "A copy of one group's sketch, or None.");
-  define_method<Grouping>("groups", groups,
-                "A copy of each group's sketch, by its name.");
-  define_method<Grouping>("set_by",
+  define_method<Grouping>("groups", groups, "A copy of each group's sketch, by its name.");
+  define_method<Grouping>(
+      "set_by",
       [](SharedSketch& shared, const std::string& columns) {
         shared.write(brief, [&](AnySketch& sketch) { sketch.require<Grouping>().set_by(columns); });
       },

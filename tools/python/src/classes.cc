@@ -56,9 +56,15 @@ std::string doc_of(const Kind& kind) {
   doc[0] = static_cast<char>(std::toupper(doc[0]));
   doc += doc.ends_with('?') ? "\n\nKeyword options:\n" : ".\n\nKeyword options:\n";
   for (const Parameter& parameter : kind.parameters)
-    doc.append("    ").append(parameter.name).append(": ").append(help_for(kind, parameter)).append("\n");
+    doc.append("    ")
+        .append(parameter.name)
+        .append(": ")
+        .append(help_for(kind, parameter))
+        .append("\n");
   if (!kind.takes_seed) return doc;
-  return doc + "    seed: of the hash or the sample; sketches that hash need one seed to merge (default 0)\n";
+  return doc +
+         "    seed: of the hash or the sample; sketches that hash need one seed to merge (default "
+         "0)\n";
 }
 
 /// The type and the default of each option, which the tests hold the stubs to.
@@ -66,7 +72,8 @@ nb::dict options_of(const Kind& kind) {
   constexpr std::array types{"bool", "int", "float", "str"};
   nb::dict options;
   for (const Parameter& parameter : kind.parameters)
-    options[nb::cast(parameter.name)] = nb::make_tuple(types.at(std::to_underlying(parameter.type)), default_of(kind, parameter));
+    options[nb::cast(parameter.name)] =
+        nb::make_tuple(types.at(std::to_underlying(parameter.type)), default_of(kind, parameter));
   if (kind.takes_seed) options["seed"] = nb::make_tuple("int", default_seed);
   return options;
 }

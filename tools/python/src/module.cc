@@ -146,48 +146,60 @@ nb::str repr(nb::pointer_and_handle<SharedSketch> self) {
 }
 
 void define_adds() {
-  define_method<Adding>("update", update, "keys"_a,
-                "weights"_a = nb::none(),
-                "Adds a NumPy array, Arrow data such as a column of pandas or Polars, or any "
-                "iterable. Nulls are skipped.");
-  define_method<Windowed>("update", update_at,
-                "keys"_a, nb::kw_only(), "times"_a,
-                "Adds each key at the time in its row, which moves the clock as far as `max_jump` "
-                "allows.");
-  define_method<Grouping>("update",
-                [](SharedSketch& shared, nb::handle keys, nb::handle weights, nb::handle groups) {
-                  update_rows(shared, keys, weights, groups);
-                },
-                "keys"_a, "weights"_a = nb::none(), nb::kw_only(), "groups"_a,
-                "Adds each key to the group in its row.");
+  define_method<Adding>(
+      "update", update, "keys"_a, "weights"_a = nb::none(),
+      "Adds a NumPy array, Arrow data such as a column of pandas or Polars, or any "
+      "iterable. Nulls are skipped.");
+  define_method<Windowed>(
+      "update", update_at, "keys"_a, nb::kw_only(), "times"_a,
+      "Adds each key at the time in its row, which moves the clock as far as `max_jump` "
+      "allows.");
+  define_method<Grouping>(
+      "update",
+      [](SharedSketch& shared, nb::handle keys, nb::handle weights, nb::handle groups) {
+        update_rows(shared, keys, weights, groups);
+      },
+      "keys"_a, "weights"_a = nb::none(), nb::kw_only(), "groups"_a,
+      "Adds each key to the group in its row.");
 }
 
 /// `a & b` and `a &= b`, or the like.
 template <class Define>
-void define_operators(Define define, const char* name, const char* in_place_name, void (SharedSketch::*combine)(const SharedSketch&)) {
+void define_operators(Define define, const char* name, const char* in_place_name,
+                      void (SharedSketch::*combine)(const SharedSketch&)) {
   define(name, [combine](const SharedSketch& own, const SharedSketch& other) {
     nb::object both = copy(own);
     (nb::inst_ptr<SharedSketch>(both)->*combine)(other);
     return both;
   });
-  define(in_place_name, [combine](nb::pointer_and_handle<SharedSketch> self, const SharedSketch& other) {
-    (self.p->*combine)(other);
-    return nb::borrow(self.h);
-  });
+  define(in_place_name,
+         [combine](nb::pointer_and_handle<SharedSketch> self, const SharedSketch& other) {
+           (self.p->*combine)(other);
+           return nb::borrow(self.h);
+         });
 }
 
 bool can_merge(const SharedSketch& shared, const SharedSketch& other) {
   bool can = false;
-  shared.read_with(other, [&](const AnySketch& own, const AnySketch& theirs) { can = !own->check_merge(*theirs).error; });
+  shared.read_with(other, [&](const AnySketch& own, const AnySketch& theirs) {
+    can = !own->check_merge(*theirs).error;
+  });
   return can;
 }
 
 void define_merges(nb::class_<SharedSketch>& base) {
-  define_operators([&](const char* name, auto call) { base.def(name, call, nb::is_operator()); }, "__or__", "__ior__", &SharedSketch::merge);
-  define_operators([](const char* name, auto call) { define_method<Intersecting>(name, call, nb::is_operator()); }, "__and__", "__iand__", &SharedSketch::intersect);
-  define_method<Intersecting>("intersect", &SharedSketch::intersect, "other"_a, "Keeps every key that both filters hold.");
-  define_method<Folding>("fold", &SharedSketch::fold, "fpr"_a = nb::none(), "Shrinks as far as the rate allows, by default the one that was asked for.");
-  base.def("merge", &SharedSketch::merge, "other"_a, "Adds all that another sketch of the same kind and seed has seen.")
+  define_operators([&](const char* name, auto call) { base.def(name, call, nb::is_operator()); },
+                   "__or__", "__ior__", &SharedSketch::merge);
+  define_operators([](const char* name,
+                      auto call) { define_method<Intersecting>(name, call, nb::is_operator()); },
+                   "__and__", "__iand__", &SharedSketch::intersect);
+  define_method<Intersecting>("intersect", &SharedSketch::intersect, "other"_a,
+                              "Keeps every key that both filters hold.");
+  define_method<Folding>(
+      "fold", &SharedSketch::fold, "fpr"_a = nb::none(),
+      "Shrinks as far as the rate allows, by default the one that was asked for.");
+  base.def("merge", &SharedSketch::merge, "other"_a,
+           "Adds all that another sketch of the same kind and seed has seen.")
       .def("can_merge", can_merge, "other"_a, "Whether the kind, seed, keys and shape allow that.")
       .def(
           "clear",

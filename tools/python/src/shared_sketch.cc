@@ -44,7 +44,8 @@ void SharedSketch::refuse_unless_changed(KeyKinds keys, KeyKinds groups) {
                   ", so 42 and \"42\" would both count; convert them first");
 }
 
-void SharedSketch::write_with(const SharedSketch& other, const std::function<void(AnySketch&, const AnySketch&)>& use) {
+void SharedSketch::write_with(const SharedSketch& other,
+                              const std::function<void(AnySketch&, const AnySketch&)>& use) {
   if (&other == this) {
     write(lengthy, [&](AnySketch& own) { use(own, AnySketch(own)); });
   } else {
@@ -55,7 +56,9 @@ void SharedSketch::write_with(const SharedSketch& other, const std::function<voi
 }
 
 // A `Turn` reads at most one sketch, so this takes its own as a writer.
-void SharedSketch::read_with(const SharedSketch& other, const std::function<void(const AnySketch&, const AnySketch&)>& use) const {
+void SharedSketch::read_with(
+    const SharedSketch& other,
+    const std::function<void(const AnySketch&, const AnySketch&)>& use) const {
   if (&other == this) return read([&](const AnySketch& own) { use(own, own); });
   const User other_user(other.queue_);
   without_gil(&queue_, &other.queue_, [&] { use(sketch_, other.sketch_); });
@@ -67,7 +70,9 @@ void SharedSketch::merge(const SharedSketch& other) {
 }
 
 void SharedSketch::intersect(const SharedSketch& other) {
-  write_with(other, [](AnySketch& own, const AnySketch& theirs) { own.require<Intersecting>().intersect(*theirs); });
+  write_with(other, [](AnySketch& own, const AnySketch& theirs) {
+    own.require<Intersecting>().intersect(*theirs);
+  });
 }
 
 void SharedSketch::fold(std::optional<double> fpr) {

@@ -23,7 +23,9 @@ class SharedSketch {
   /// For the abilities that calls for one key ask about. It needs no lock.
   template <class Some>
     requires((ability_set<Some> & ability_set<Membership, Frequency, Cardinality>) != 0)
-  bool has() const { return (abilities_ & ability_set<Some>) != 0; }
+  bool has() const {
+    return (abilities_ & ability_set<Some>) != 0;
+  }
   std::uint64_t seed() const { return seed_; }
 
   template <class Use>
@@ -67,8 +69,10 @@ class SharedSketch {
   }
 
   /// `use(own, theirs)` may change this sketch, or with `read_with` neither.
-  void write_with(const SharedSketch& other, const std::function<void(AnySketch&, const AnySketch&)>& use);
-  void read_with(const SharedSketch& other, const std::function<void(const AnySketch&, const AnySketch&)>& use) const;
+  void write_with(const SharedSketch& other,
+                  const std::function<void(AnySketch&, const AnySketch&)>& use);
+  void read_with(const SharedSketch& other,
+                 const std::function<void(const AnySketch&, const AnySketch&)>& use) const;
   void merge(const SharedSketch& other);
   void intersect(const SharedSketch& other);
   void fold(std::optional<double> fpr);

@@ -103,7 +103,8 @@ void define_single_key_methods() {
   attach<Adding>(add_method);
   attach<Cardinality, Frequency>(estimate_method);
 
-  define_method<Membership>("__contains__",
+  define_method<Membership>(
+      "__contains__",
       [](nb::pointer_and_handle<SharedSketch> self, nb::handle key) {
         const int found = contains(self.h.ptr(), key.ptr());
         if (found < 0) throw nb::python_error();

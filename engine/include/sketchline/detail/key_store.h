@@ -32,7 +32,8 @@ struct KeyTag {
   }
   /// Text borrows the payload.
   Key key(const char* payload) const {
-    return is_text() ? Key(std::string_view(payload, text_size())) : number(kernels::load<std::uint64_t>(payload, 0));
+    return is_text() ? Key(std::string_view(payload, text_size()))
+                     : number(kernels::load<std::uint64_t>(payload, 0));
   }
 };
 
@@ -81,7 +82,8 @@ class KeyStore {
 
   /// Valid until the store changes.
   Key key(StoredKey stored) const noexcept {
-    return stored.tag.is_text() ? stored.tag.key(bytes_.data() + stored.bits) : stored.tag.number(stored.bits);
+    return stored.tag.is_text() ? stored.tag.key(bytes_.data() + stored.bits)
+                                : stored.tag.number(stored.bits);
   }
 
   bool holds(StoredKey stored, const KeyRef& key) const noexcept {

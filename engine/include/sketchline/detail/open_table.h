@@ -11,8 +11,8 @@
 
 namespace sketchline::detail {
 
-/// A hash table with open addressing and linear probing. A `Slot` is free while it converts to false, as
-/// `Slot{}` does, and the owner keeps some free.
+/// A hash table with open addressing and linear probing. A `Slot` is free while it converts to
+/// false, as `Slot{}` does, and the owner keeps some free.
 template <class Slot>
 class OpenTable {
  public:
@@ -21,7 +21,8 @@ class OpenTable {
 
   /// The first slot from the hash's own on at which `stops(slot)` is true.
   template <class Slots, class Stops>
-  [[gnu::always_inline]] static Slots& probe(std::span<Slots> slots, std::uint64_t hash, Stops stops) {
+  [[gnu::always_inline]] static Slots& probe(std::span<Slots> slots, std::uint64_t hash,
+                                             Stops stops) {
     std::size_t at = hash & (slots.size() - 1);
     while (!stops(slots[at])) at = (at + 1) & (slots.size() - 1);
     return slots[at];
@@ -41,7 +42,9 @@ class OpenTable {
   void insert(std::uint64_t hash, const Slot& slot) noexcept {
     find(hash, [](const Slot&) { return false; }) = slot;
   }
-  void prefetch(std::uint64_t hash) const noexcept { __builtin_prefetch(&slots_[hash & (size() - 1)]); }
+  void prefetch(std::uint64_t hash) const noexcept {
+    __builtin_prefetch(&slots_[hash & (size() - 1)]);
+  }
   void clear() noexcept { std::fill(slots_.begin(), slots_.end(), Slot{}); }
 
   std::span<Slot> slots() noexcept { return slots_; }

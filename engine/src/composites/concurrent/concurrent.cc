@@ -2,9 +2,9 @@
 
 #include <algorithm>
 
-#include "families/distinct/registers.h"
 #include "core/keys/chunks.h"
 #include "core/keys/weights.h"
+#include "families/distinct/registers.h"
 #include "sketchline/kernels/memory.h"
 
 namespace sketchline {
@@ -22,7 +22,9 @@ void copy_shared(const void* from, std::span<T> to) {
 }  // namespace
 
 ConcurrentBloomFilter::ConcurrentBloomFilter(BloomFilter filter) noexcept
-    : filter_(std::move(filter)), kernels_(&filter_.backend().select(kernels::shared_bloom_kernels)), kinds_(filter_.key_kinds()) {}
+    : filter_(std::move(filter)),
+      kernels_(&filter_.backend().select(kernels::shared_bloom_kernels)),
+      kinds_(filter_.key_kinds()) {}
 
 void ConcurrentBloomFilter::add(const KeyRef& key) noexcept {
   kinds_.record(key.kind());
@@ -33,9 +35,10 @@ void ConcurrentBloomFilter::add(const KeyRef& key) noexcept {
 void ConcurrentBloomFilter::add(const Keys& keys) {
   filter_.hasher().require_hashable(keys);
   kinds_.record(keys.kinds());
-  detail::for_each_chunk(keys, filter_.hasher(), filter_.size_bytes(), [this](const detail::Chunk& chunk) {
-    kernels_->add(filter_.table().shape(), filter_.table().words(), chunk.hashes);
-  });
+  detail::for_each_chunk(
+      keys, filter_.hasher(), filter_.size_bytes(), [this](const detail::Chunk& chunk) {
+        kernels_->add(filter_.table().shape(), filter_.table().words(), chunk.hashes);
+      });
 }
 
 bool ConcurrentBloomFilter::contains(const KeyRef& key) const noexcept {
@@ -46,9 +49,11 @@ bool ConcurrentBloomFilter::contains(const KeyRef& key) const noexcept {
 }
 
 void ConcurrentBloomFilter::contains(const Keys& keys, std::span<std::uint8_t> found) const {
-  detail::answer_each(keys, filter_.hasher(), filter_.size_bytes(), found, [this](Hashes hashes, std::uint8_t* out) {
-    kernels_->contains(filter_.table().shape(), filter_.table().words(), hashes, out);
-  });
+  detail::answer_each(keys, filter_.hasher(), filter_.size_bytes(), found,
+                      [this](Hashes hashes, std::uint8_t* out) {
+                        kernels_->contains(filter_.table().shape(), filter_.table().words(), hashes,
+                                           out);
+                      });
 }
 
 BloomFilter ConcurrentBloomFilter::snapshot() const {
@@ -82,7 +87,6 @@ void ConcurrentCountMin::add(const KeyRef& key, Weight weight) {
   sketch_.table().add_shared({&hash, 1}, &amount);
 }
 
-
 void ConcurrentCountMin::add_batch(const Keys& keys, const std::uint64_t* weights) {
   sketch_.hasher().require_hashable(keys);
   reserve(detail::total_weight(keys, weights, ~std::uint64_t{0}));
@@ -104,16 +108,18 @@ std::uint64_t ConcurrentCountMin::estimate(const KeyRef& key) const noexcept {
 void ConcurrentCountMin::estimate(const Keys& keys, std::span<std::uint64_t> counts) const {
   detail::answer_each(
       keys, sketch_.hasher(), sketch_.size_bytes(), counts,
-      [this](Hashes hashes, std::uint64_t* out) {
-        sketch_.table().estimate_shared(hashes, out);
-      });
+      [this](Hashes hashes, std::uint64_t* out) { sketch_.table().estimate_shared(hashes, out); });
 }
 
 CountMin ConcurrentCountMin::snapshot() const {
   const detail::CountMinTable& table = sketch_.table();
   detail::Buffer counters(table.size_bytes(), system_memory());
   copy_shared(table.counters(), counters.as<std::uint64_t>());
-  CountMin copy({{table.shape(), table.form().plain_update, true}, sketch_.backend(), std::move(counters), total_}, sketch_.hasher(), sketch_.delta());
+  CountMin copy({{table.shape(), table.form().plain_update, true},
+                 sketch_.backend(),
+                 std::move(counters),
+                 total_},
+                sketch_.hasher(), sketch_.delta());
   copy.record(kinds_.get());
   return copy;
 }
@@ -135,8 +141,9 @@ void ConcurrentHyperLogLog::add(const Keys& keys) {
   auto* const registers = sketch_.registers().data();
   const unsigned precision = sketch_.precision();
   detail::for_each_chunk(keys, sketch_.hasher(), 0, [&](const detail::Chunk& chunk) {
-    sketch_.backend().select(kernels::hll_kernels).add_shared(registers, precision, floor_.load(std::memory_order_acquire),
-                                      chunk.hashes);
+    sketch_.backend()
+        .select(kernels::hll_kernels)
+        .add_shared(registers, precision, floor_.load(std::memory_order_acquire), chunk.hashes);
     // A shared count of the adds would be fought over, so a hash decides when to find the floor:
     // once in 64 adds for each register, on average.
     if (chunk.hashes.empty() ||

@@ -8,8 +8,8 @@
 #include <vector>
 
 #include "composites/foreign/values.h"
-#include "sketchline/foreign.h"
 #include "core/sketch/factory.h"
+#include "sketchline/foreign.h"
 
 namespace sketchline::foreign {
 
@@ -63,7 +63,8 @@ struct Opening {
 template <class Counter, const CounterFormat& Format>
 constexpr Kind describe(Kind kind) {
   kind.stands_for = &HyperLogLog::description;
-  return detail::describe<Counter, Opening<Counter, Format>::decode, nullptr, Opening<Counter, Format>::import>(kind);
+  return detail::describe<Counter, Opening<Counter, Format>::decode, nullptr,
+                          Opening<Counter, Format>::import>(kind);
 }
 
 inline std::uint64_t reversed(std::uint64_t word) {

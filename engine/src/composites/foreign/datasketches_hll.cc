@@ -3,10 +3,10 @@
 #include <array>
 #include <cmath>
 
-#include "families/distinct/coupons.h"
-#include "families/distinct/registers.h"
 #include "composites/foreign/counter_format.h"
 #include "composites/foreign/murmur.h"
+#include "families/distinct/coupons.h"
+#include "families/distinct/registers.h"
 
 namespace sketchline {
 namespace foreign {
@@ -82,8 +82,10 @@ std::vector<std::uint64_t> read_table(ByteReader& fields, std::size_t cells, std
     if (const auto word = table.get<std::uint32_t>(); word != 0) words.push_back(word);
   }
   std::sort(words.begin(), words.end());
-  require_valid(words.size() == count, name, "it says that it has ", count, " entries, but has ", words.size());
-  require_valid(std::adjacent_find(words.begin(), words.end()) == words.end() && (words.empty() || words[0] > address_mask),
+  require_valid(words.size() == count, name, "it says that it has ", count, " entries, but has ",
+                words.size());
+  require_valid(std::adjacent_find(words.begin(), words.end()) == words.end() &&
+                    (words.empty() || words[0] > address_mask),
                 name, "an entry is repeated, or has no rank");
   return words;
 }
@@ -121,8 +123,9 @@ void read_nibbles(ByteReader& fields, const Header& header, std::size_t exceptio
     const unsigned nibble = std::to_integer<unsigned>(nibbles[i / 2]) >> 4 * (i % 2) & 15;
     ranks[i] = nibble == 15 ? excepted : static_cast<std::uint8_t>(header.least + nibble);
   }
-  for (const std::uint64_t word : read_table(fields, 
-           exceptions != 0 ? cells_of(header, exceptions, header.table_bits) : 0, exceptions)) {
+  for (const std::uint64_t word :
+       read_table(fields, exceptions != 0 ? cells_of(header, exceptions, header.table_bits) : 0,
+                  exceptions)) {
     const std::uint64_t index = word & address_mask;
     require_valid(index < ranks.size() && ranks[index] == excepted &&
                       word >> address_bits >= header.least + 15U,
@@ -143,8 +146,8 @@ std::vector<std::uint8_t> read_registers(ByteReader& fields, const Header& heade
   if (width == four_bits) {
     read_nibbles(fields, header, exceptions, ranks);
   } else if (width == six_bits) {
-    distinct::Registers<HyperLogLog>::restore(fields.get_bytes(ranks.size() / 4 * 3 + 1).data(), ranks,
-                                              header.precision);
+    distinct::Registers<HyperLogLog>::restore(fields.get_bytes(ranks.size() / 4 * 3 + 1).data(),
+                                              ranks, header.precision);
   } else {
     std::memcpy(ranks.data(), fields.get_bytes(ranks.size()).data(), ranks.size());
   }
@@ -175,7 +178,8 @@ Image read(Bytes bytes) {
   require_valid((header.flags & empty_flag) == 0 || (image.listed.empty() && image.ranks.empty()),
                 name, "it is marked as empty, but is not");
   // An updatable image may be padded.
-  require_valid(std::ranges::count(fields.rest(), std::byte{0}) == std::ssize(fields.rest()), name, fields.rest().size(), " more bytes follow its end");
+  require_valid(std::ranges::count(fields.rest(), std::byte{0}) == std::ssize(fields.rest()), name,
+                fields.rest().size(), " more bytes follow its end");
   return image;
 }
 
@@ -242,7 +246,6 @@ constexpr std::array parameters{
     detail::option<&Options::precision>("precision", "their lgK, from 4 to 21"),
 };
 
-
 }  // namespace
 }  // namespace foreign
 
@@ -253,11 +256,12 @@ DataSketchesHll::DataSketchesHll(const Options& options)
                            detail::require_within("precision", options.precision, 4, 21))},
                       {options.memory, options.backend}}) {}
 
-constinit const Kind DataSketchesHll::description = foreign::describe<DataSketchesHll, foreign::format>({
-    .name = foreign::name,
-    .class_name = "DataSketchesHll",
-    .summary = "an hll that DataSketches, Spark and Druid can read",
-    .parameters = foreign::parameters,
-});
+constinit const Kind DataSketchesHll::description =
+    foreign::describe<DataSketchesHll, foreign::format>({
+        .name = foreign::name,
+        .class_name = "DataSketchesHll",
+        .summary = "an hll that DataSketches, Spark and Druid can read",
+        .parameters = foreign::parameters,
+    });
 
 }  // namespace sketchline

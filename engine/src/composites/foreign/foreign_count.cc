@@ -145,16 +145,20 @@ KeyKinds ForeignCount::add(const KeyRef& key) {
 }
 
 MergeCheck ForeignCount::compare_shape(const ForeignCount& other) const {
-  if (scheme_.type != other.scheme_.type) return {.error = format_->values.mismatch(scheme_.type, other.scheme_.type)};
+  if (scheme_.type != other.scheme_.type)
+    return {.error = format_->values.mismatch(scheme_.type, other.scheme_.type)};
   if (format_->folds || scheme_ == other.scheme_) return {scheme_ == other.scheme_};
   const auto options = [](const ForeignCount& count) {
     std::string text;
     for (const auto& [name, value] : count.properties())
-      std::visit([&](const auto& held) { text += join(text.empty() ? "" : ", ", name, " ", held); }, value);
+      std::visit([&](const auto& held) { text += join(text.empty() ? "" : ", ", name, " ", held); },
+                 value);
     return text;
   };
-  return {.error = Error(ErrorCode::shape_mismatch, join("cannot combine sketches with different parameters: (",
-         options(*this), ") and (", options(other), "); build the second with those of the first"))};
+  return {.error = Error(
+              ErrorCode::shape_mismatch,
+              join("cannot combine sketches with different parameters: (", options(*this),
+                   ") and (", options(other), "); build the second with those of the first"))};
 }
 
 void ForeignCount::merge(const ForeignCount& other) {
@@ -185,13 +189,11 @@ KeyKinds ForeignCount::key_kinds() const noexcept {
                                                                   : KeyKinds{};
 }
 
-
 std::vector<Property> ForeignCount::properties() const {
   std::vector<Property> all{{"value_type", std::string(to_string(scheme_.type))},
                             {"precision", std::uint64_t{scheme_.precision}}};
   if (format_->more_properties != nullptr) format_->more_properties(scheme_, all);
   return all;
 }
-
 
 }  // namespace sketchline::detail

@@ -6,10 +6,10 @@
 #include <bit>
 #include <numeric>
 
-#include "families/filters/bloom_sizing.h"
 #include "composites/foreign/counter_format.h"
 #include "composites/foreign/parquet_header.h"
 #include "core/keys/chunks.h"
+#include "families/filters/bloom_sizing.h"
 
 namespace sketchline {
 namespace {
@@ -96,22 +96,24 @@ constexpr std::array parameters{
     foreign::value_type_option<Options>,
     detail::capacity_option<Options>,
     detail::fpr_option<Options>,
-    detail::option<&Options::bytes>("bytes", "the size, in place of capacity and fpr", Parameter::Role::replaces_capacity),
+    detail::option<&Options::bytes>("bytes", "the size, in place of capacity and fpr",
+                                    Parameter::Role::replaces_capacity),
 };
-
 
 }  // namespace
 
-constinit const Kind ParquetBloom::description = detail::describe<ParquetBloom, decode, nullptr, import>({
-    .name = sketchline::name,
-    .class_name = "ParquetBloom",
-    .summary = "a bloom filter that Parquet's readers can use",
-    .parameters = parameters,
-.stands_for = &BloomFilter::description,
-});
+constinit const Kind ParquetBloom::description =
+    detail::describe<ParquetBloom, decode, nullptr, import>({
+        .name = sketchline::name,
+        .class_name = "ParquetBloom",
+        .summary = "a bloom filter that Parquet's readers can use",
+        .parameters = parameters,
+        .stands_for = &BloomFilter::description,
+    });
 
 ParquetBloom::ParquetBloom(const Options& options)
-    : SketchOf(default_seed, options.backend), type_(rules.checked(options.value_type)),
+    : SketchOf(default_seed, options.backend),
+      type_(rules.checked(options.value_type)),
       table_(size_for(options), options.backend.select(kernels::bloom_kernels), options.memory) {}
 
 std::unique_ptr<Sketch> ParquetBloom::empty_copy(std::pmr::memory_resource* memory) const {
@@ -139,7 +141,8 @@ bool ParquetBloom::may_hold_real(std::uint64_t word, bool found) const {
   const std::uint64_t magnitude = word & ~sign;
   if (magnitude != 0) return found || magnitude > (width == 4 ? 0xFFULL << 23 : 0x7FFULL << 52);
   const std::array other_zero{word ^ sign};
-  return found || table_.contains(hash_one({other_zero, width, {}, 0, nullptr}, table_.shape(), backend()));
+  return found ||
+         table_.contains(hash_one({other_zero, width, {}, 0, nullptr}, table_.shape(), backend()));
 }
 
 void ParquetBloom::contains(const Keys& keys, std::span<std::uint8_t> answers) const {
@@ -161,7 +164,6 @@ void ParquetBloom::contains(const Keys& keys, std::span<std::uint8_t> answers) c
   });
 }
 
-
 bool ParquetBloom::contains(const KeyRef& key) const {
   const foreign::OneValue value(key, type_, rules);
   const bool found = table_.contains(hash_one(value.values(), table_.shape(), backend()));
@@ -173,7 +175,10 @@ MergeCheck ParquetBloom::compare_shape(const Sketch& same_kind) const {
   if (type_ != other.type_) return {.error = rules.mismatch(type_, other.type_)};
   if (table_.shape() == other.table_.shape()) return {true};
   const std::uint64_t bytes = table_.shape().bits / 8;
-  return {.error = Error(ErrorCode::incompatible, detail::join("cannot combine filters of ", bytes, " and ", other.table_.shape().bits / 8, " bytes; build the second with bytes ", bytes))};
+  return {.error = Error(ErrorCode::incompatible,
+                         detail::join("cannot combine filters of ", bytes, " and ",
+                                      other.table_.shape().bits / 8,
+                                      " bytes; build the second with bytes ", bytes))};
 }
 
 std::vector<Property> ParquetBloom::properties() const {
@@ -190,7 +195,9 @@ std::unique_ptr<Sketch> ParquetBloom::import(std::span<const std::byte> bytes,
   const ValueType type = rules.checked(options.value_type, true);
   const auto bitset = foreign::parquet_bitset(bytes);
   const auto [memory, backend] = options.runtime;
-  auto filter = std::make_unique<ParquetBloom>(ParquetBloom(type, {{shape_of(bitset.size())}, backend.select(kernels::bloom_kernels), memory, bitset}, backend));
+  auto filter = std::make_unique<ParquetBloom>(ParquetBloom(
+      type, {{shape_of(bitset.size())}, backend.select(kernels::bloom_kernels), memory, bitset},
+      backend));
   if (filter->estimate() != 0) filter->record(foreign::kinds_of(type));
   return filter;
 }
@@ -205,7 +212,8 @@ std::unique_ptr<Sketch> ParquetBloom::decode(detail::Decoder& in) {
   const ValueType type = rules.checked(static_cast<ValueType>(in.get<std::uint8_t>()), true);
   const Backend backend = in.runtime().backend;
   auto table = detail::BloomTable::decode(in, backend.select(kernels::bloom_kernels), false);
-  detail::require_sound(table.shape() == shape_of(table.shape().bits / 8), "its shape is not Parquet's");
+  detail::require_sound(table.shape() == shape_of(table.shape().bits / 8),
+                        "its shape is not Parquet's");
   return std::make_unique<ParquetBloom>(ParquetBloom(type, std::move(table), backend));
 }
 

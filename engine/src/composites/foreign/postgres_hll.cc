@@ -4,10 +4,10 @@
 #include <array>
 #include <cmath>
 
-#include "families/distinct/registers.h"
 #include "composites/foreign/counter_format.h"
 #include "composites/foreign/murmur.h"
 #include "core/format/hex.h"
+#include "families/distinct/registers.h"
 
 namespace sketchline {
 namespace foreign {
@@ -243,10 +243,10 @@ constexpr std::array parameters{
     value_type_option<Options>,
     detail::option<&Options::precision>("precision", "its log2m"),
     detail::option<&Options::regwidth>("regwidth", "the bits of a register"),
-    detail::option<&Options::expthresh>("expthresh", "the most hashes that are listed, or -1 for automatic"),
+    detail::option<&Options::expthresh>("expthresh",
+                                        "the most hashes that are listed, or -1 for automatic"),
     as_count(detail::option<&Options::sparseon>("sparseon", "1 or 0")),
 };
-
 
 }  // namespace
 }  // namespace foreign

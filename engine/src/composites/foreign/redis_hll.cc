@@ -3,9 +3,9 @@
 #include <cmath>
 #include <numbers>
 
-#include "families/distinct/registers.h"
 #include "composites/foreign/counter_format.h"
 #include "composites/foreign/murmur.h"
+#include "families/distinct/registers.h"
 
 namespace sketchline {
 namespace foreign {
@@ -131,7 +131,6 @@ constexpr CounterFormat format{
     .write = write,
     .count = count,
 };
-
 
 }  // namespace
 }  // namespace foreign

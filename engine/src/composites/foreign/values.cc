@@ -213,7 +213,6 @@ bool is_number(ValueType type) noexcept { return width_of(type) != 0; }
 
 namespace foreign {
 
-
 ValueType ValueRules::checked(ValueType type, bool may_be_unstated) const {
   if (type == unstated && types.size() == 1) return types[0];
   if ((type == unstated && may_be_unstated) ||
@@ -227,8 +226,11 @@ ValueType ValueRules::checked(ValueType type, bool may_be_unstated) const {
 }
 
 Error ValueRules::mismatch(ValueType own, ValueType other) const {
-  return {ErrorCode::incompatible, detail::join("cannot combine sketches of the value types ", to_string(own),
-       " and ", to_string(other), ", which hash one key differently; import and build both as ", format, " with the same value type")};
+  return {
+      ErrorCode::incompatible,
+      detail::join("cannot combine sketches of the value types ", to_string(own), " and ",
+                   to_string(other), ", which hash one key differently; import and build both as ",
+                   format, " with the same value type")};
 }
 
 void for_each_values(const Keys& keys, ValueType type, const ValueRules& rules,
@@ -282,7 +284,6 @@ OneValue::OneValue(const KeyRef& key, ValueType type, const ValueRules& rules)
 KeyKinds kinds_of(ValueType type) {
   return {.numbers = type == unstated || width_of(type) != 0, .strings = width_of(type) == 0};
 }
-
 
 }  // namespace foreign
 }  // namespace sketchline

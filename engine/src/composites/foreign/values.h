@@ -9,14 +9,16 @@
 #include <string>
 #include <string_view>
 
-#include "sketchline/keys.h"
-#include "sketchline/value_type.h"
 #include "core/format/bytes.h"
 #include "core/sketch/options.h"
+#include "sketchline/keys.h"
+#include "sketchline/value_type.h"
 
 template <>
 struct sketchline::detail::Choices<sketchline::ValueType> {
-  static constexpr std::array<std::string_view, 10> names{"unstated", "boolean", "int16", "int32", "int64", "float32", "float64", "bytes", "utf16le", "hash"};
+  static constexpr std::array<std::string_view, 10> names{"unstated", "boolean", "int16",   "int32",
+                                                          "int64",    "float32", "float64", "bytes",
+                                                          "utf16le",  "hash"};
   static constexpr auto named = value_type_named;
 };
 
@@ -24,9 +26,11 @@ namespace sketchline::foreign {
 
 using detail::require_valid;
 
-inline constexpr std::string_view value_type_help = "how keys are hashed: int16, int32, int64, float32, float64, text, utf16le, boolean or hash";
+inline constexpr std::string_view value_type_help =
+    "how keys are hashed: int16, int32, int64, float32, float64, text, utf16le, boolean or hash";
 template <class Options>
-constexpr Parameter value_type_option = detail::option<&Options::value_type>("value_type", value_type_help);
+constexpr Parameter value_type_option =
+    detail::option<&Options::value_type>("value_type", value_type_help);
 
 struct ValueRules {
   std::string_view format;

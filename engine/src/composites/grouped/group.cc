@@ -15,7 +15,8 @@ constexpr std::uint8_t hashed_text = 1;
 
 void add_entries(const GroupModel& model, std::span<const Entry> entries, AnySketch& sketch) {
   if (model.keeps_keys) {
-    for (const Entry& entry : entries) sketch.require<Adding>().add_key(KeyTag{entry.tag}.key(entry.payload.data()), entry.weight);
+    for (const Entry& entry : entries)
+      sketch.require<Adding>().add_key(KeyTag{entry.tag}.key(entry.payload.data()), entry.weight);
     return;
   }
   std::array<Hash, KeyList::max_keys> hashes;
@@ -61,9 +62,13 @@ void Group::add(const GroupModel& model, const KeyRef& key, std::uint64_t weight
   if (has_sketch()) return own().require<Adding>().add_key(key, weight);
   const auto own_tag = static_cast<std::uint8_t>(tag.value);
   if (model.keeps_keys && tag.is_text()) return add_entry(model, {own_tag, key.text(), weight});
-  const std::uint64_t bits = model.keeps_keys ? key.number().bits : model.sketch->hasher().hash(key).bits;
-  add_entry(model, {model.keeps_keys ? own_tag : tag.is_text() ? hashed_text : hashed_number,
-                    {reinterpret_cast<const char*>(&bits), sizeof bits}, weight});
+  const std::uint64_t bits =
+      model.keeps_keys ? key.number().bits : model.sketch->hasher().hash(key).bits;
+  add_entry(model, {model.keeps_keys ? own_tag
+                    : tag.is_text()  ? hashed_text
+                                     : hashed_number,
+                    {reinterpret_cast<const char*>(&bits), sizeof bits},
+                    weight});
 }
 
 bool Group::add_run(const Keys& keys, const std::uint64_t* weights) {
@@ -113,7 +118,8 @@ void Group::decode(const GroupModel& model, ByteReader& in, const Decoder& file)
     require_sound(&inner.kind() == &model.sketch.kind() && inner.seed() == model.sketch->seed(),
                   "its groups differ");
     keys_ = AnySketch(inner.sketch());
-    require_sound(!own().require<Merging>().compare_shape(*model.sketch).error, "its groups differ");
+    require_sound(!own().require<Merging>().compare_shape(*model.sketch).error,
+                  "its groups differ");
     return;
   }
   const bool takes_text = model.keeps_keys && !model.sketch.has<Quantiles>();
@@ -121,9 +127,10 @@ void Group::decode(const GroupModel& model, ByteReader& in, const Decoder& file)
     const auto tag = in.get<std::uint8_t>();
     const Entry entry{tag, chars_of(in.get_bytes(KeyTag{tag}.payload_size())),
                       model.keeps_keys ? in.get<std::uint32_t>() : 1};
-    const bool possible = !model.keeps_keys                 ? tag <= hashed_text
-                          : !KeyTag{tag}.is_text() ? is_canonical(KeyTag{tag}.key(entry.payload.data()).number())
-                                                            : takes_text;
+    const bool possible = !model.keeps_keys ? tag <= hashed_text
+                          : !KeyTag{tag}.is_text()
+                              ? is_canonical(KeyTag{tag}.key(entry.payload.data()).number())
+                              : takes_text;
     require_sound(possible && list().add(entry) && list().size() == i + 1,
                   "a group's key is impossible");
   }

@@ -3,8 +3,8 @@
 
 #include <variant>
 
-#include "core/sketch/storage.h"
 #include "composites/grouped/key_list.h"
+#include "core/sketch/storage.h"
 #include "sketchline/any_sketch.h"
 
 namespace sketchline::detail {
@@ -19,7 +19,8 @@ struct GroupModel {
 
 class Group {
  public:
-  explicit Group(const GroupModel& model) noexcept : keys_(std::in_place_type<KeyList>, model.keeps_keys, model.memory) {}
+  explicit Group(const GroupModel& model) noexcept
+      : keys_(std::in_place_type<KeyList>, model.keeps_keys, model.memory) {}
   /// A copy, whose sketch is in system memory.
   Group(const GroupModel& model, const Group& other);
 

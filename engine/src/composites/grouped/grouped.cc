@@ -2,8 +2,8 @@
 
 #include <array>
 
-#include "core/format/stored_keys.h"
 #include "composites/grouped/groups.h"
+#include "core/format/stored_keys.h"
 #include "core/keys/chunks.h"
 #include "core/keys/rows.h"
 #include "core/keys/weights.h"
@@ -28,8 +28,10 @@ constexpr std::size_t min_run = 12;
 /// A list counts the repeats of a key, so they must act as a weight does, or not at all.
 template <class SketchOrKind>
 bool fits_in_group(const SketchOrKind& inner) {
-  return (inner.template has<Cardinality>() || inner.template has<HeavyHitters>() || inner.template has<Quantiles>()) &&
-         inner.template has<Sharded>() && !inner.template has<Membership>() && !inner.template has<Foreign>();
+  return (inner.template has<Cardinality>() || inner.template has<HeavyHitters>() ||
+          inner.template has<Quantiles>()) &&
+         inner.template has<Sharded>() && !inner.template has<Membership>() &&
+         !inner.template has<Foreign>();
 }
 
 AnySketch empty_model(const Sketch& model, std::pmr::memory_resource* memory) {
@@ -101,7 +103,6 @@ constexpr std::array parameters{
     detail::option<&Options::by>("by", "the columns that name them; different ones do not merge"),
 };
 
-
 }  // namespace
 
 constinit const Kind Grouped::description = detail::describe<Grouped, decode>({
@@ -163,7 +164,6 @@ void Grouped::add(const Keys& groups, const Keys& keys, Weights weights) {
   add_rows(groups, keys, detail::one_for_each(keys, weights));
 }
 
-
 void Grouped::add_rows(const Keys& groups, const Keys& keys, const std::uint64_t* weights) {
   detail::require_one_per_key("groups", groups.size(), keys.size());
   require_plain(groups);
@@ -206,29 +206,29 @@ void Grouped::for_each(const std::function<void(const Key&, const AnySketch&)>& 
 MergeCheck Grouped::compare_shape(const Sketch& same_kind) const {
   const Grouped& other = as_self(same_kind);
   const auto incompatible = [](const auto&... cause) {
-    return MergeCheck{.error = Error(ErrorCode::incompatible, detail::join("cannot combine groups ", cause...))};
+    return MergeCheck{
+        .error = Error(ErrorCode::incompatible, detail::join("cannot combine groups ", cause...))};
   };
   if (&model_.kind() != &other.model_.kind()) {
-    return incompatible("of different kinds: ", model_.kind().name,
-         " and ", other.model_.kind().name);
+    return incompatible("of different kinds: ", model_.kind().name, " and ",
+                        other.model_.kind().name);
   }
   if (label_ != other.label_) {
-    return incompatible("by '", label_, "' with groups by '",
-         other.label_, "'");
+    return incompatible("by '", label_, "' with groups by '", other.label_, "'");
   }
   if (!by_.empty() && !other.by_.empty() && by_ != other.by_) {
-    return incompatible("by '", by_, "' with groups by '",
-         other.by_, "'; if those mean the same, rename one with set_by");
+    return incompatible("by '", by_, "' with groups by '", other.by_,
+                        "'; if those mean the same, rename one with set_by");
   }
   const KeyKinds names = name_kinds();
   const KeyKinds other_names = other.name_kinds();
   if (names.any() && other_names.any() && !names.overlaps(other_names)) {
-    return incompatible("named by ", to_string(names),
-         " with groups named by ", to_string(other_names),
-         ": 200 and \"200\" are different groups");
+    return incompatible("named by ", to_string(names), " with groups named by ",
+                        to_string(other_names), ": 200 and \"200\" are different groups");
   }
   if (model_->check_merge(*other.model_).same_shape) return {true};
-  return {.error = Error(ErrorCode::shape_mismatch, "cannot combine groups whose sketches have other parameters")};
+  return {.error = Error(ErrorCode::shape_mismatch,
+                         "cannot combine groups whose sketches have other parameters")};
 }
 
 void Grouped::merge_state(const Sketch& same_kind) {
@@ -276,8 +276,6 @@ std::size_t Grouped::group_count() const noexcept { return groups_->all().size()
 std::size_t Grouped::size_bytes() const noexcept {
   return model_->size_bytes() + groups_->size_bytes();
 }
-
-
 
 std::vector<Property> Grouped::properties() const {
   return {{"of", std::string(model_.kind().name)},

@@ -90,7 +90,9 @@ void Groups::visit_sorted(const std::function<void(const Key&, const Group&)>& v
   items.reserve(all_.size());
   for (const Named& named : all_) {
     const std::string_view text = named.name.tag.is_text() ? name(named).text() : "";
-    const std::uint64_t rank = !named.name.tag.is_text() ? 0 : is_digits(text) ? text.size() : ~0ULL;
+    const std::uint64_t rank = !named.name.tag.is_text() ? 0
+                               : is_digits(text)         ? text.size()
+                                                         : ~0ULL;
     const std::size_t first = shared.value_or("").size();
     items.push_back({{rank, bytes_at(text, first), bytes_at(text, first + 8)}, &named});
   }

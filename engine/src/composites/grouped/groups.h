@@ -21,8 +21,15 @@ class Groups {
       : all_(memory), slots_(memory), names_(memory) {}
 
   Group* find(std::uint64_t hash, const KeyRef& name) noexcept {
-    const auto position = slots_.size() == 0 ? 0 : slots_.find(hash, [&](Slot slot) {
- return slot.tag == static_cast<std::uint32_t>(hash) && names_.holds(all_[slot.position - 1].name, name); }).position;
+    const auto position = slots_.size() == 0
+                              ? 0
+                              : slots_
+                                    .find(hash,
+                                          [&](Slot slot) {
+                                            return slot.tag == static_cast<std::uint32_t>(hash) &&
+                                                   names_.holds(all_[slot.position - 1].name, name);
+                                          })
+                                    .position;
     return position == 0 ? nullptr : &all_[position - 1].group;
   }
 
@@ -53,7 +60,6 @@ class Groups {
 
     explicit operator bool() const { return position != 0; }
   };
-
 
   [[gnu::always_inline]] void prefetch_contents(const Named& named) const noexcept {
     if (named.name.tag.is_text()) __builtin_prefetch(name(named).text().data());

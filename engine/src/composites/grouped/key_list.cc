@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-
 namespace sketchline::detail {
 
 KeyList& KeyList::operator=(KeyList&& other) noexcept {
@@ -26,7 +25,8 @@ bool KeyList::add(const Entry& entry) {
   auto weight = static_cast<std::uint32_t>(entry.weight);
   for (char* at = bytes_; at != bytes_ + size_;) {
     const auto tag = static_cast<std::uint8_t>(*at++);
-    const bool found = tag == entry.tag && same_bytes(at, entry.payload.data(), entry.payload.size());
+    const bool found =
+        tag == entry.tag && same_bytes(at, entry.payload.data(), entry.payload.size());
     at += KeyTag{tag}.payload_size();
     if (found) {
       if (weight_bytes_ == 0) return true;

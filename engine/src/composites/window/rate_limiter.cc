@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "composites/window/parameters.h"
 #include "core/keys/chunks.h"
 #include "core/keys/weights.h"
-#include "composites/window/parameters.h"
 
 namespace sketchline {
 namespace {
@@ -50,7 +50,8 @@ constexpr std::array parameters{
 detail::CountMinTable& table_of(Sketch& counts) { return static_cast<CountMin&>(counts).table(); }
 
 /// Adds the cost unless the key's estimate would then pass the limit.
-bool add_within(detail::CountMinTable& table, std::uint64_t limit, std::uint64_t hash, std::uint64_t cost) {
+bool add_within(detail::CountMinTable& table, std::uint64_t limit, std::uint64_t hash,
+                std::uint64_t cost) {
   if (cost > limit - std::min(limit, table.estimate(hash))) return false;
   table.add(hash, cost);
   return true;
@@ -85,7 +86,8 @@ bool RateLimiter::allow_now(const KeyRef& key, std::uint64_t cost) {
   return true;
 }
 
-void RateLimiter::allow_batch(Time time, const Keys& keys, const std::uint64_t* costs, std::span<std::uint8_t> admitted) {
+void RateLimiter::allow_batch(Time time, const Keys& keys, const std::uint64_t* costs,
+                              std::span<std::uint8_t> admitted) {
   detail::require_place_per_key("answers", admitted.size(), keys.size());
   hasher().require_hashable(keys);
   window_.arrive_at(time);
@@ -116,7 +118,8 @@ void RateLimiter::decide(const Keys& keys, const std::uint64_t* costs, std::uint
       taken[count] = {chunk.hashes[i]};
       taken_costs[count++] = cost;
     }
-    static_cast<CountMin&>(window_.current_pane()).add(hasher().adopt({taken.data(), count}, kinds), {taken_costs.data(), count});
+    static_cast<CountMin&>(window_.current_pane())
+        .add(hasher().adopt({taken.data(), count}, kinds), {taken_costs.data(), count});
   });
 }
 
@@ -125,7 +128,8 @@ double RateLimiter::error_bound() const { return used().epsilon() * static_cast<
 MergeCheck RateLimiter::compare_shape(const Sketch& same_kind) const {
   const RateLimiter& other = as_self(same_kind);
   if (limit_ == other.limit_) return window_.check_merge(other.window_);
-  return {.error = Error(ErrorCode::shape_mismatch, detail::join("cannot combine the limits ", limit_, " and ", other.limit_))};
+  return {.error = Error(ErrorCode::shape_mismatch, detail::join("cannot combine the limits ",
+                                                                 limit_, " and ", other.limit_))};
 }
 
 std::vector<Property> RateLimiter::properties() const {
@@ -143,7 +147,8 @@ std::unique_ptr<Sketch> RateLimiter::decode(detail::Decoder& in) {
   const auto limit = in.get<std::uint64_t>();
   detail::ByteReader state(in.state());
   static constexpr std::array counts{&CountMin::description};
-  SlidingWindow window = std::move(static_cast<SlidingWindow&>(*in.nested(state, {&SlidingWindow::description, counts}).sketch()));
+  SlidingWindow window = std::move(static_cast<SlidingWindow&>(
+      *in.nested(state, {&SlidingWindow::description, counts}).sketch()));
   detail::require_sound(
       limit >= 1 && limit <= max_limit && state.at_end() && !window.has<HeavyHitters>(),
       "its limit or window is impossible");

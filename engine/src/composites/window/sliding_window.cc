@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <array>
 
+#include "composites/window/parameters.h"
 #include "core/keys/chunks.h"
 #include "core/keys/weights.h"
-#include "composites/window/parameters.h"
 #include "core/sketch/shard.h"
 #include "families/kinds.h"
 
@@ -32,7 +32,8 @@ constexpr std::size_t pane_count(Time length, Time step) {
 }
 
 /// The sketch of the whole window has these on its behalf.
-constexpr AbilitySet lent_abilities = ability_set<Membership, Frequency, Cardinality, HeavyHitters, Quantiles, Sampling, FixedCapacity>;
+constexpr AbilitySet lent_abilities = ability_set<Membership, Frequency, Cardinality, HeavyHitters,
+                                                  Quantiles, Sampling, FixedCapacity>;
 
 bool fits_in_window(const Kind& inner) { return inner.has<Sharded>() && !inner.has<Foreign>(); }
 
@@ -44,13 +45,9 @@ AnySketch empty_pane(const Sketch& model, std::pmr::memory_resource* memory) {
 
 using Options = SlidingWindow::Options;
 constexpr std::array parameters{
-    detail::inner_kind_option,
-    window::length_option<Options>,
-    window::panes_option<Options>,
-    window::max_jump_option<Options>,
-    window::start_option<Options>,
+    detail::inner_kind_option,        window::length_option<Options>, window::panes_option<Options>,
+    window::max_jump_option<Options>, window::start_option<Options>,
 };
-
 
 }  // namespace
 
@@ -59,7 +56,7 @@ constinit const Kind SlidingWindow::description = detail::describe<SlidingWindow
     .class_name = "SlidingWindow",
     .summary = "any mergeable sketch, over only the recent keys",
     .parameters = parameters,
-.abilities = lent_abilities,
+    .abilities = lent_abilities,
 });
 
 SlidingWindow::SlidingWindow(const Sketch& model, const Options& options)
@@ -71,7 +68,7 @@ SlidingWindow::SlidingWindow(const Sketch& model, const Options& options)
       whole_(empty_pane(model, options.memory)),
       spare_(empty_pane(model, options.memory)),
       key_use_(model.require<Adding>().key_use()),
- is_weighted_(model.has<Weighted>()),
+      is_weighted_(model.has<Weighted>()),
       memory_(0, options.memory) {
   const std::size_t count = pane_count(length_, step_);
   panes_.reserve(count);
@@ -94,7 +91,8 @@ detail::Accepted detail::accepted_by<SlidingWindow>() noexcept {
 const Ability* SlidingWindow::find_ability(AbilitySet wanted) const noexcept {
   if ((wanted & lent_abilities) != 0) return whole_->find_ability(wanted);
   const bool needs_inner = (wanted & ability_set<Deduplicating, Weighted, Querying>) != 0;
-  return needs_inner && whole_->find_ability(wanted) == nullptr ? nullptr : SketchOf::find_ability(wanted);
+  return needs_inner && whole_->find_ability(wanted) == nullptr ? nullptr
+                                                                : SketchOf::find_ability(wanted);
 }
 
 void SlidingWindow::require_kind(const Kind& kind) const {
@@ -198,7 +196,6 @@ void SlidingWindow::add(Time time, const Keys& keys) {
   add_batch(keys, nullptr);
 }
 
-
 void SlidingWindow::add(Time time, const Keys& keys, Weights weights) {
   if (!is_weighted_) whole_.require<Weighted>();
   const std::uint64_t* const checked = detail::one_for_each(keys, weights);
@@ -263,7 +260,10 @@ void SlidingWindow::add_if_new(const Keys& keys, std::span<std::uint8_t> is_new)
 MergeCheck SlidingWindow::compare_shape(const Sketch& same_kind) const {
   const SlidingWindow& other = as_self(same_kind);
   if (length_ == other.length_ && step_ == other.step_) return whole_->check_merge(*other.whole_);
-  return {.error = Error(ErrorCode::shape_mismatch, detail::join("cannot combine windows of length ", length_, " in steps of ", step_, " and length ", other.length_, " in steps of ", other.step_))};
+  return {.error = Error(
+              ErrorCode::shape_mismatch,
+              detail::join("cannot combine windows of length ", length_, " in steps of ", step_,
+                           " and length ", other.length_, " in steps of ", other.step_))};
 }
 
 void SlidingWindow::merge_state(const Sketch& same_kind) {
@@ -295,7 +295,6 @@ std::size_t SlidingWindow::size_bytes() const noexcept {
   for (const AnySketch& pane : panes_) bytes += pane->size_bytes();
   return bytes;
 }
-
 
 std::vector<Property> SlidingWindow::properties() const {
   std::vector<Property> all{{"of", std::string(whole_.kind().name)},
@@ -347,7 +346,8 @@ std::unique_ptr<Sketch> SlidingWindow::decode(detail::Decoder& in) {
   // Before the window's own panes are allocated in the image of the first.
   for (const AnySketch& sketch : sketches) {
     require_sound(&sketch.kind() == &sketches[0].kind() && sketch->seed() == in.seed() &&
-                      !sketch.require<Merging>().compare_shape(*sketches[0]).error, "its panes differ");
+                      !sketch.require<Merging>().compare_shape(*sketches[0]).error,
+                  "its panes differ");
   }
 
   auto window = std::make_unique<SlidingWindow>(

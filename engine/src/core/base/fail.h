@@ -17,7 +17,8 @@ std::string text_of(double value, int digits);
 
 /// One part of a text. Parts are joined out of line, which keeps each message's code small.
 struct TextPart {
-  TextPart(const std::convertible_to<std::string_view> auto& text) : value(std::string_view(text)) {}
+  TextPart(const std::convertible_to<std::string_view> auto& text)
+      : value(std::string_view(text)) {}
   TextPart(std::signed_integral auto number) : value(std::int64_t{number}) {}
   TextPart(std::unsigned_integral auto number) : value(std::uint64_t{number}) {}
   TextPart(double number) : value(number) {}

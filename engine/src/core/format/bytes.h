@@ -59,7 +59,8 @@ class ByteWriter {
 class ByteReader {
  public:
   /// `format` names another system's, for errors.
-  explicit ByteReader(std::span<const std::byte> bytes = {}, std::string_view format = {}) : rest_(bytes), format_(format) {}
+  explicit ByteReader(std::span<const std::byte> bytes = {}, std::string_view format = {})
+      : rest_(bytes), format_(format) {}
 
   template <Packed T>
   T get() {

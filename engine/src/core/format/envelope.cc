@@ -106,18 +106,20 @@ void Encoder::write(const Append& append) const {
 Envelope::Envelope(std::span<const std::byte> file, const Runtime& runtime, Opening opening)
     : runtime_(runtime), borrows_(opening.borrows) {
   const Header header = read_header(file, opening.verifies);
-  if (header.version != format_version || header.kind - 1U >= stored_kinds.size() || header.hash > 1) {
+  if (header.version != format_version || header.kind - 1U >= stored_kinds.size() ||
+      header.hash > 1) {
     refuse_newer("format version ", header.version, ", kind ", header.kind, " and hash ",
                  header.hash);
   }
   require_sound(header.state_offset != 0 && header.state_offset % state_alignment == 0,
                 "its state is not aligned");
   if (header.key_kinds >= 8) refuse_newer("an unknown kind of key");
-  ByteReader::operator=(ByteReader(file.subspan(sizeof header, header.state_offset - sizeof header)));
+  ByteReader::operator=(
+      ByteReader(file.subspan(sizeof header, header.state_offset - sizeof header)));
   state_ = file.subspan(header.state_offset, header.state_size);
-  identity_ = {stored_kinds[header.kind - 1], header.hash == 0, unpack(header.key_kinds), header.seed};
+  identity_ = {stored_kinds[header.kind - 1], header.hash == 0, unpack(header.key_kinds),
+               header.seed};
 }
-
 
 std::span<const std::byte> Envelope::state() const {
   const auto is_zero = [](std::byte padding) { return padding == std::byte{0}; };

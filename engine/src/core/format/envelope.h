@@ -18,7 +18,10 @@ namespace sketchline::detail {
 bool starts_as_sketch(std::span<const std::byte> file);
 
 /// A file records a kind as its place here, from 1. A new one goes at the end.
-inline constexpr auto stored_kinds = std::to_array<std::string_view>({"bloom", "count-min", "hll", "exaloglog", "top-k", "ddsketch", "t-digest", "reservoir", "cuckoo", "counting-bloom", "scalable-bloom", "window", "rate-limiter", "grouped", "parquet-bloom", "redis-hll", "datasketches-hll", "postgres-hll"});
+inline constexpr auto stored_kinds = std::to_array<std::string_view>(
+    {"bloom", "count-min", "hll", "exaloglog", "top-k", "ddsketch", "t-digest", "reservoir",
+     "cuckoo", "counting-bloom", "scalable-bloom", "window", "rate-limiter", "grouped",
+     "parquet-bloom", "redis-hll", "datasketches-hll", "postgres-hll"});
 
 /// What a file's header says of its sketch.
 struct Identity {

@@ -4,7 +4,6 @@
 #include <sys/mman.h>
 #include <sys/stat.h>
 
-
 namespace sketchline::detail {
 
 namespace fs = std::filesystem;
@@ -20,7 +19,7 @@ void File::write_all(std::span<const std::byte> bytes) const {
 Mapping::Mapping(const fs::path& path) {
   // Without O_NONBLOCK, opening a named pipe would wait for a writer.
   const File file(open(path.c_str(), O_RDONLY | O_CLOEXEC | O_NONBLOCK));
-  struct stat status {};
+  struct stat status{};
   checked(fstat(file.descriptor(), &status));
   if (!S_ISREG(status.st_mode)) fail(ErrorCode::io, "it is not a regular file");
   size_ = static_cast<std::size_t>(status.st_size);

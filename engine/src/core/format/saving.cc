@@ -89,8 +89,7 @@ class Draft {
   template <class Make>
   int take_free_name(Make make) {
     for (unsigned attempt = 0;; ++attempt) {
-      fs::path name =
-          target_.parent_path() / join(".sketchline-", getpid(), "-", attempt, ".tmp");
+      fs::path name = target_.parent_path() / join(".sketchline-", getpid(), "-", attempt, ".tmp");
       const int result = make(name.c_str());
       if (result >= 0) name_ = std::move(name);
       if (result >= 0 || errno != EEXIST) return result;
@@ -125,7 +124,8 @@ void require_savable(const fs::path& path, const FileSort& sort) {
   naming_file("save", path, [&] { find_destination(path, sort); });
 }
 
-void save_file(const fs::path& path, const FileSort& sort, const std::function<void(const File&)>& write) {
+void save_file(const fs::path& path, const FileSort& sort,
+               const std::function<void(const File&)>& write) {
   naming_file("save", path, [&] {
     const Destination place = find_destination(path, sort);
     if (place.descriptor) return write(File(dup(*place.descriptor)));

@@ -18,11 +18,14 @@ struct FileSort {
 };
 
 /// As `Sketch::save` and the public `require_savable` do.
-void save_file(const std::filesystem::path& path, const FileSort& sort, const std::function<void(const File&)>& write);
+void save_file(const std::filesystem::path& path, const FileSort& sort,
+               const std::function<void(const File&)>& write);
 void require_savable(const std::filesystem::path& path, const FileSort& sort);
 
-inline void save_text(const std::filesystem::path& path, const FileSort& sort, std::string_view text) {
-  save_file(path, sort, [text](const File& file) { file.write_all(std::as_bytes(std::span(text))); });
+inline void save_text(const std::filesystem::path& path, const FileSort& sort,
+                      std::string_view text) {
+  save_file(path, sort,
+            [text](const File& file) { file.write_all(std::as_bytes(std::span(text))); });
 }
 
 }  // namespace sketchline::detail

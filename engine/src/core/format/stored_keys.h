@@ -26,7 +26,8 @@ inline Key get_key(ByteReader& in) {
   const auto word = in.get<std::uint64_t>();
   const KeyTag tag{word % 4 == KeyTag::first_text ? KeyTag::first_text + word / 4 : word % 4};
   const Key key = tag.key(chars_of(in.get_bytes(tag.payload_size())).data());
-  require_sound(tag.is_text() || (word == tag.value && is_canonical(key.number())), "a key is impossible");
+  require_sound(tag.is_text() || (word == tag.value && is_canonical(key.number())),
+                "a key is impossible");
   return key;
 }
 

@@ -5,9 +5,9 @@
 #include <utility>
 
 #include "core/base/fail.h"
+#include "core/keys/editor.h"
 #include "core/keys/rows.h"
 #include "sketchline/kernels/memory.h"
-#include "core/keys/editor.h"
 
 namespace sketchline {
 namespace {

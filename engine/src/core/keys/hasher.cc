@@ -6,8 +6,8 @@
 
 #include "core/base/fail.h"
 #include "core/keys/chunks.h"
-#include "core/keys/rows.h"
 #include "core/keys/editor.h"
+#include "core/keys/rows.h"
 
 namespace sketchline {
 namespace {

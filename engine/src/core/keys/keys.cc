@@ -38,7 +38,8 @@ void require_held(KeyKinds held, KeyKinds asked) {
   KeyKinds either = held;
   either |= asked;
   if (!held.any() || either == held) return;
-  fail(ErrorCode::incompatible, "the sketch holds only ", to_string(held), ", but was asked about ", to_string(asked));
+  fail(ErrorCode::incompatible, "the sketch holds only ", to_string(held), ", but was asked about ",
+       to_string(asked));
 }
 
 void detail::refuse_null_string() {

@@ -42,7 +42,6 @@ void require_numbers(const Keys& keys) {
   }
 }
 
-
 void read_keys(const Keys& keys, std::size_t first, std::span<Key> out) {
   const KeyColumn& column = keys.column();
   if (column.layout == mixed) {
@@ -60,8 +59,7 @@ void read_keys(const Keys& keys, std::size_t first, std::span<Key> out) {
         *static_cast<const KeyColumn*>(column.pool), [&](std::size_t i) { return indices[i]; },
         keys, first, out);
   } else {
-    gather(
-        column, [first](std::size_t i) { return first + i; }, keys, first, out);
+    gather(column, [first](std::size_t i) { return first + i; }, keys, first, out);
   }
 }
 

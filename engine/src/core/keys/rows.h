@@ -34,7 +34,7 @@ template <class Use>
 void with_numbers(const KeyColumn& column, Use use) {
   switch (column.number_type) {
     using enum kernels::NumberType;
-    // clang-format off
+      // clang-format off
     case i8: return use(column.at<std::int8_t>(0));
     case i16: return use(column.at<std::int16_t>(0));
     case i32: return use(column.at<std::int32_t>(0));

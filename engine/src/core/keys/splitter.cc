@@ -17,7 +17,8 @@ void Splitter::split(std::string_view text, Dialect dialect) {
   ends_[0] = UINT32_MAX;  // One before the first byte.
   record_ends_[0] = 0;
   text_ = text.data();
-  counts_ = backend_.select(kernels::text_kernels).split(text, dialect, ends_.get() + 1, record_ends_ + 1);
+  counts_ = backend_.select(kernels::text_kernels)
+                .split(text, dialect, ends_.get() + 1, record_ends_ + 1);
 }
 
 std::size_t RecordCutter::cut(std::string_view piece) noexcept {

@@ -4,10 +4,9 @@ namespace sketchline {
 
 void AnySketch::require_held(KeyKinds asked) const {
   // A foreign kind converts the keys, or refuses them itself.
-  if (asked != sketch_->key_kinds() && !has<Foreign>()) sketchline::require_held(sketch_->key_kinds(), asked);
+  if (asked != sketch_->key_kinds() && !has<Foreign>())
+    sketchline::require_held(sketch_->key_kinds(), asked);
 }
-
-
 
 std::vector<Property> AnySketch::properties(double confidence) const {
   std::vector<Property> all = sketch_->properties();
@@ -18,6 +17,5 @@ std::vector<Property> AnySketch::properties(double confidence) const {
   if (now.over_capacity) all.push_back({"over_capacity", *now.over_capacity});
   return all;
 }
-
 
 }  // namespace sketchline

@@ -53,16 +53,19 @@ std::unique_ptr<Sketch> create(const Request& request) {
 }
 
 template <class Self, auto Decode, auto MakePlan, auto Import>
-constexpr Factory factory{create<Self>, [](const Field& field) {
+constexpr Factory factory{create<Self>,
+                          [](const Field& field) {
                             const typename Self::Options defaults;
                             return field.get(&defaults);
-                          }, Decode, MakePlan, Import};
+                          },
+                          Decode, MakePlan, Import};
 
 /// Completes a description. `kind.abilities` has only those that it passes on from another sketch.
 template <class Self, auto Decode, auto MakePlan = nullptr, auto Import = nullptr>
 constexpr Kind describe(Kind kind) {
   kind.abilities |= Abilities::implemented_by<Self>;
-  kind.takes_seed = HoldsAnother<Self> || requires(typename Self::Options options) { options.seed; };
+  kind.takes_seed =
+      HoldsAnother<Self> || requires(typename Self::Options options) { options.seed; };
   kind.has_plan = !std::is_null_pointer_v<decltype(MakePlan)>;
   kind.factory = &factory<Self, Decode, MakePlan, Import>;
   return kind;

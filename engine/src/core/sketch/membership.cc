@@ -37,9 +37,11 @@ void for_each_run(const Membership& filter, const Keys& keys, Use use) {
 
 void Membership::query(const Keys& keys, std::span<std::uint64_t> answers) const {
   detail::require_place_per_key("answers", answers.size(), keys.size());
-  for_each_run(*this, keys, [out = answers.data()](std::size_t first, std::size_t size, const std::uint8_t* found) {
-    std::copy_n(found, size, out + first);
-  });
+  for_each_run(
+      *this, keys,
+      [out = answers.data()](std::size_t first, std::size_t size, const std::uint8_t* found) {
+        std::copy_n(found, size, out + first);
+      });
 }
 
 void Membership::contains_bitmap(const Keys& keys, std::span<std::uint8_t> bitmap) const {
@@ -59,18 +61,14 @@ std::size_t Membership::select(const Keys& keys, std::span<std::uint32_t> rows) 
   detail::require_place_per_key("rows", rows.size(), keys.size());
   detail::require_within("the number of keys", keys.size(), 0, std::uint64_t{1} << 32);
   std::uint32_t* end = rows.data();
-  for_each_run(
-      *this, keys,
-      [&end](std::size_t first, std::size_t size, const std::uint8_t* found) {
-        std::size_t i = 0;
-        for (; i + 8 <= size; i += 8) {
-          end =
-              detail::append_set_bits(pack(found + i), static_cast<std::uint32_t>(first + i), end);
-        }
-        for (; i < size; end += found[i++]) *end = static_cast<std::uint32_t>(first + i);
-      });
+  for_each_run(*this, keys, [&end](std::size_t first, std::size_t size, const std::uint8_t* found) {
+    std::size_t i = 0;
+    for (; i + 8 <= size; i += 8) {
+      end = detail::append_set_bits(pack(found + i), static_cast<std::uint32_t>(first + i), end);
+    }
+    for (; i < size; end += found[i++]) *end = static_cast<std::uint32_t>(first + i);
+  });
   return static_cast<std::size_t>(end - rows.data());
 }
-
 
 }  // namespace sketchline

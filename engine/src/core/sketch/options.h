@@ -44,13 +44,20 @@ struct Argument {
 
   template <class T>
   T as() const {
-    if constexpr (std::same_as<T, bool>) return flag();
-    else if constexpr (std::same_as<T, double>) return real();
-    else if constexpr (std::same_as<T, std::int64_t>) return whole();
-    else if constexpr (std::integral<T>) return static_cast<T>(count(std::numeric_limits<T>::max()));
-    else if constexpr (std::same_as<T, std::string>) return word();
-    else if constexpr (requires { Choices<T>::named; }) return Choices<T>::named(word());
-    else return static_cast<T>(choice(Choices<T>::names));
+    if constexpr (std::same_as<T, bool>)
+      return flag();
+    else if constexpr (std::same_as<T, double>)
+      return real();
+    else if constexpr (std::same_as<T, std::int64_t>)
+      return whole();
+    else if constexpr (std::integral<T>)
+      return static_cast<T>(count(std::numeric_limits<T>::max()));
+    else if constexpr (std::same_as<T, std::string>)
+      return word();
+    else if constexpr (requires { Choices<T>::named; })
+      return Choices<T>::named(word());
+    else
+      return static_cast<T>(choice(Choices<T>::names));
   }
 };
 
@@ -76,45 +83,57 @@ struct FieldOf<Member> {
   static T unwrapped(std::optional<T>);
   using T = decltype(unwrapped(std::optional(std::declval<Held>())));
 
-  static constexpr Parameter::Type type = std::same_as<T, bool> ? Parameter::Type::flag
-      : OneOf<T, double, std::int64_t> ? Parameter::Type::real
-      : std::integral<T> ? Parameter::Type::count : Parameter::Type::word;
+  static constexpr Parameter::Type type = std::same_as<T, bool>            ? Parameter::Type::flag
+                                          : OneOf<T, double, std::int64_t> ? Parameter::Type::real
+                                          : std::integral<T>               ? Parameter::Type::count
+                                                                           : Parameter::Type::word;
 
   static void set(void* options, Argument argument) {
     static_cast<Options*>(options)->*Member = argument.as<T>();
   }
   static std::optional<Value> get(const void* options) {
-    return std::optional<T>(static_cast<const Options*>(options)->*Member).transform([](T held) -> Value {
-      if constexpr (std::is_enum_v<T>) return name_of(held);
-      else if constexpr (type == Parameter::Type::count) return static_cast<std::uint64_t>(held);
-      else if constexpr (type == Parameter::Type::real) return static_cast<double>(held);
-      else return held;
-    });
+    return std::optional<T>(static_cast<const Options*>(options)->*Member)
+        .transform([](T held) -> Value {
+          if constexpr (std::is_enum_v<T>)
+            return name_of(held);
+          else if constexpr (type == Parameter::Type::count)
+            return static_cast<std::uint64_t>(held);
+          else if constexpr (type == Parameter::Type::real)
+            return static_cast<double>(held);
+          else
+            return held;
+        });
   }
   static constexpr Field field{set, get};
 };
 
 template <auto Member>
-constexpr Parameter option(std::string_view name, std::string_view help, Parameter::Role role = Parameter::Role::other) {
+constexpr Parameter option(std::string_view name, std::string_view help,
+                           Parameter::Role role = Parameter::Role::other) {
   return {name, FieldOf<Member>::type, help, role, &FieldOf<Member>::field};
 }
 
 /// The options that several kinds have.
 inline constexpr double default_fpr = 0.01;
 template <class Options>
-constexpr Parameter capacity_option = option<&Options::capacity>("capacity", "the number of different keys up to which the rate holds");
+constexpr Parameter capacity_option = option<&Options::capacity>(
+    "capacity", "the number of different keys up to which the rate holds");
 template <class Options>
-constexpr Parameter fpr_option = option<&Options::fpr>("fpr", "the false-positive rate (default 0.01)", Parameter::Role::sets_size);
+constexpr Parameter fpr_option = option<&Options::fpr>(
+    "fpr", "the false-positive rate (default 0.01)", Parameter::Role::sets_size);
 template <class Options>
-constexpr Parameter layout_option = option<&Options::layout>("layout", "automatic, blocked or classic");
+constexpr Parameter layout_option =
+    option<&Options::layout>("layout", "automatic, blocked or classic");
 /// A kind that has this holds another, whose sketch it is given as a model.
-inline constexpr Parameter inner_kind_option{"of", Parameter::Type::word, "the kind of sketch, which gets all other parameters"};
+inline constexpr Parameter inner_kind_option{"of", Parameter::Type::word,
+                                             "the kind of sketch, which gets all other parameters"};
 
 /// Throws for a name that the kind lacks. With null `options` it only checks the names.
 void set_options(const Kind& kind, const Arguments& arguments, void* options);
 
 template <class Self>
-typename Self::Options options_of(const Arguments& arguments, std::uint64_t seed = 0, const Runtime& runtime = {}) {
+typename Self::Options options_of(const Arguments& arguments, std::uint64_t seed = 0,
+                                  const Runtime& runtime = {}) {
   typename Self::Options options;
   set_options(Self::description, arguments, &options);
   options.memory = runtime.memory;

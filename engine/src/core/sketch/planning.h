@@ -6,7 +6,6 @@
 
 #include "core/sketch/factory.h"
 
-
 namespace sketchline::detail {
 
 /// The chance that each of the queries may take.
@@ -20,20 +19,19 @@ struct FilterRequest {
   std::uint64_t capacity;
   double fpr;
 
-FilterRequest(Arguments given, const PlanOptions& options)
-    : arguments(std::move(given)) {
-  const auto keys = argument<std::uint64_t>(arguments, "capacity");
-  if (!keys && !options.keys)
-    fail(ErrorCode::invalid_argument, "the plan of a filter needs a capacity or a budget of bytes");
-  capacity = keys.value_or(options.keys.value_or(0));
-  const double asked =
-      options.error.value_or(argument<double>(arguments, "fpr").value_or(default_fpr));
-  require_probability("fpr", asked);
-  fpr = risk_of_each(options, asked);
-  arguments["capacity"] = capacity;
-  arguments["fpr"] = fpr;
-}
-
+  FilterRequest(Arguments given, const PlanOptions& options) : arguments(std::move(given)) {
+    const auto keys = argument<std::uint64_t>(arguments, "capacity");
+    if (!keys && !options.keys)
+      fail(ErrorCode::invalid_argument,
+           "the plan of a filter needs a capacity or a budget of bytes");
+    capacity = keys.value_or(options.keys.value_or(0));
+    const double asked =
+        options.error.value_or(argument<double>(arguments, "fpr").value_or(default_fpr));
+    require_probability("fpr", asked);
+    fpr = risk_of_each(options, asked);
+    arguments["capacity"] = capacity;
+    arguments["fpr"] = fpr;
+  }
 
   Guarantee guarantee() const { return {Guarantee::Measure::false_positives, fpr, 0, capacity}; }
 };
@@ -64,6 +62,5 @@ inline Arguments without_size(const Kind& kind, Arguments arguments) {
   }
   return arguments;
 }
-
 
 }  // namespace sketchline::detail

@@ -22,15 +22,20 @@ MergeCheck Sketch::check_merge(const Sketch& other) const {
   if (&kind() != &other.kind()) {
     const Kind& foreign = has<Foreign>() ? kind() : other.kind();
     return incompatible("sketches of different kinds: ", kind().name, " and ", other.kind().name,
-        foreign.has<Foreign>() ? join(" hash their keys differently; build both as ", foreign.name) : "");
+                        foreign.has<Foreign>()
+                            ? join(" hash their keys differently; build both as ", foreign.name)
+                            : "");
   }
   const auto* const merging = as<Merging>();
   if (merging == nullptr)
-    return {.error = Error(ErrorCode::unsupported, join("a sketch of kind ", kind().name, " ", Merging::lack))};
+    return {.error = Error(ErrorCode::unsupported,
+                           join("a sketch of kind ", kind().name, " ", Merging::lack))};
   // The seeds may be secret, so the message leaves them out.
-  if (seed() != other.seed() && merging->needs_same_seed()) return incompatible("sketches with different seeds");
+  if (seed() != other.seed() && merging->needs_same_seed())
+    return incompatible("sketches with different seeds");
   if (!empty() && !other.empty() && !key_kinds_.overlaps(other.key_kinds_)) {
-    return incompatible("a sketch of ", to_string(key_kinds_), " with a sketch of ", to_string(other.key_kinds_), ": 42 and \"42\" are different keys");
+    return incompatible("a sketch of ", to_string(key_kinds_), " with a sketch of ",
+                        to_string(other.key_kinds_), ": 42 and \"42\" are different keys");
   }
   return merging->compare_shape(other);
 }
@@ -47,7 +52,9 @@ void detail::merge(Sketch& sketch, const Sketch& other) {
 
 void Sketch::prefetch(const Keys& keys) const {
   if (const auto* const table = as<Prefetching>()) {
-    detail::for_each_chunk(keys, hasher(), 0, [table](const detail::Chunk& chunk) { table->prefetch_hashes(chunk.hashes); });
+    detail::for_each_chunk(keys, hasher(), 0, [table](const detail::Chunk& chunk) {
+      table->prefetch_hashes(chunk.hashes);
+    });
   }
 }
 

@@ -16,7 +16,8 @@ Encoder encoded(const Sketch& sketch) {
   return encoder;
 }
 
-Decoder::Decoder(std::span<const std::byte> file, Accepted accepted, const Runtime& runtime, Opening opening)
+Decoder::Decoder(std::span<const std::byte> file, Accepted accepted, const Runtime& runtime,
+                 Opening opening)
     : Envelope(file, runtime, opening), kind_(accepted.expected), others_(accepted.others) {
   const std::string_view name = identity().kind;
   if (kind_ == nullptr) {
@@ -47,8 +48,7 @@ std::unique_ptr<Sketch> decode(std::span<const std::byte> bytes, Accepted accept
   return in.sketch();
 }
 
-Borrowed borrow(std::span<const std::byte> bytes, Accepted accepted,
-                const ViewOptions& options) {
+Borrowed borrow(std::span<const std::byte> bytes, Accepted accepted, const ViewOptions& options) {
   Decoder in(bytes, accepted, {.backend = options.backend},
              {.borrows = true, .verifies = options.verify_checksum});
   if (!in.kind().has<Viewable>()) refuse(in.kind(), Viewable::lack);

@@ -12,7 +12,8 @@ Encoder encoded(const Sketch& sketch);
 class Decoder : public Envelope {
  public:
   /// Throws unless the kind is accepted.
-  Decoder(std::span<const std::byte> file, Accepted accepted, const Runtime& runtime, Opening opening = {false, true});
+  Decoder(std::span<const std::byte> file, Accepted accepted, const Runtime& runtime,
+          Opening opening = {false, true});
 
   const Kind& kind() const { return *kind_; }
   std::unique_ptr<Sketch> sketch();

@@ -8,10 +8,10 @@
 
 #include "core/base/search.h"
 #include "core/base/statistics.h"
-#include "families/distinct/coupons.h"
-#include "families/distinct/registers.h"
 #include "core/keys/chunks.h"
 #include "core/sketch/planning.h"
+#include "families/distinct/coupons.h"
+#include "families/distinct/registers.h"
 
 namespace sketchline {
 
@@ -59,7 +59,6 @@ Bounds distinct::bound_dense(Reading reading, unsigned precision, double confide
           std::ceil(centre * detail::gamma_quantile(shape, z) + z * z / 8), confidence};
 }
 
-
 template <class Self>
 DistinctCounter<Self>::DistinctCounter(const DistinctCounter& other)
     : DistinctCounter::SketchOf(other),
@@ -84,7 +83,6 @@ DistinctCounter<Self>::DistinctCounter(int precision, bool dense, std::uint64_t 
       starts_dense_(dense),
       dense_(dense) {}
 
-
 template <class Self>
 Plan DistinctCounter<Self>::plan_sketch(Arguments arguments, const PlanOptions& options) {
   const double risk = detail::risk_of_each(options, 1 - options.confidence);
@@ -101,8 +99,7 @@ Plan DistinctCounter<Self>::plan_sketch(Arguments arguments, const PlanOptions& 
                                                           return error_at(precision) <= error;
                                                         });
                          });
-  const unsigned precision =
-      checked_precision(detail::options_of<Self>(arguments).precision);
+  const unsigned precision = checked_precision(detail::options_of<Self>(arguments).precision);
   return {.arguments = std::move(arguments),
           .shape = {{"precision", std::uint64_t{precision}}},
           .guarantee = {Guarantee::Measure::distinct_count, error_at(precision), risk},
@@ -174,7 +171,8 @@ template <class Self>
 std::size_t DistinctCounter<Self>::add_coupons(Hashes hashes) noexcept {
   const auto slots = table_.as<std::uint32_t>();
   if (slots.empty()) return 0;
-  const auto [used, added] = this->backend().select(kernels::hll_kernels).add_sparse(slots, free_coupons(), hashes);
+  const auto [used, added] =
+      this->backend().select(kernels::hll_kernels).add_sparse(slots, free_coupons(), hashes);
   coupons_ += static_cast<std::uint32_t>(added);
   return used;
 }
@@ -193,8 +191,9 @@ bool DistinctCounter<Self>::has_room_for(const DistinctCounter& other) noexcept 
   for (const std::uint32_t coupon : other.table_.template as<std::uint32_t>()) {
     if (coupon == 0) continue;
     const std::uint64_t hash = distinct::hash_of(coupon);
-    const auto [held, added] =
-        this->backend().select(kernels::hll_kernels).add_sparse(table_.as<std::uint32_t>(), 0, {&hash, 1});
+    const auto [held, added] = this->backend()
+                                   .select(kernels::hll_kernels)
+                                   .add_sparse(table_.as<std::uint32_t>(), 0, {&hash, 1});
     absent += 1 - held;
   }
   return absent <= free_coupons();
@@ -260,7 +259,6 @@ void DistinctCounter<Self>::clear_state() noexcept {
   coupons_ = adds_since_floor_ = floor_ = 0;
 }
 
-
 template <class Self>
 double DistinctCounter<Self>::estimate() const noexcept {
   if (!dense_) return distinct::estimate_sparse(coupons_);
@@ -274,7 +272,6 @@ Bounds DistinctCounter<Self>::bounds(double confidence) const {
   return distinct::bound_dense<Self>(read_dense<Self>(this->backend(), table_, precision_, stored_),
                                      precision_, confidence);
 }
-
 
 template <class Self>
 Bounds DistinctCounter<Self>::estimate_intersection(const Sketch& other, double confidence) const {
@@ -353,9 +350,8 @@ std::unique_ptr<Sketch> DistinctCounter<Self>::decode(detail::Decoder& in) {
 template <class Self>
 void DistinctCounter<Self>::restore(std::span<const std::byte> state) {
   if (dense_) {
-    return require_sound(
-        Registers<Self>::restore(state.data(), table_.as<Register>(), precision_),
-        "a register is impossible");
+    return require_sound(Registers<Self>::restore(state.data(), table_.as<Register>(), precision_),
+                         "a register is impossible");
   }
   table_ = detail::Buffer(distinct::slots_for(state.size() / 4) * 4, table_.memory());
   std::uint32_t previous = 0;

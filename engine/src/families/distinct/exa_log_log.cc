@@ -10,7 +10,6 @@
 
 #include "families/distinct/distinct_counter-inl.h"
 
-
 namespace sketchline {
 namespace distinct {
 namespace {
@@ -180,7 +179,8 @@ namespace {
 
 using Options = ExaLogLog::Options;
 constexpr std::array parameters{
-    detail::option<&Options::precision>("precision", "4 to 21; the error is 0.344 / sqrt(2^precision)", Parameter::Role::sets_size),
+    detail::option<&Options::precision>(
+        "precision", "4 to 21; the error is 0.344 / sqrt(2^precision)", Parameter::Role::sets_size),
     distinct::dense_option<Options>,
 };
 

@@ -9,7 +9,6 @@
 
 #include "families/distinct/distinct_counter-inl.h"
 
-
 namespace sketchline {
 namespace distinct {
 namespace {
@@ -101,7 +100,8 @@ Reading read_in_pieces(Backend backend, unsigned precision, const void* source, 
   kernels::HllSummary whole;
   for (std::size_t first = 0; first < count; first += piece.size()) {
     copy(source, first, piece);
-    const kernels::HllSummary part = backend.select(kernels::hll_kernels).summarise(piece, precision);
+    const kernels::HllSummary part =
+        backend.select(kernels::hll_kernels).summarise(piece, precision);
     whole.empty += part.empty;
     whole.saturated += part.saturated;
     for (std::size_t i = 0; i < whole.octaves.size(); ++i) whole.octaves[i] += part.octaves[i];
@@ -117,7 +117,8 @@ Sums sums_of(const HyperLogLog& counter, unsigned top) {
   const auto ranks = counter.registers();
   const auto precision = static_cast<unsigned>(counter.precision());
   const auto registers = static_cast<double>(ranks.size());
-  kernels::HllSummary summary = counter.backend().select(kernels::hll_kernels).summarise(ranks, precision);
+  kernels::HllSummary summary =
+      counter.backend().select(kernels::hll_kernels).summarise(ranks, precision);
   if (top != kernels::hll_max_rank(precision)) {
     summary.saturated =
         static_cast<decltype(summary.saturated)>(std::count(ranks.begin(), ranks.end(), top));
@@ -193,7 +194,8 @@ namespace {
 
 using Options = HyperLogLog::Options;
 constexpr std::array parameters{
-    detail::option<&Options::precision>("precision", "4 to 21; the error is 1.04 / sqrt(2^precision)", Parameter::Role::sets_size),
+    detail::option<&Options::precision>(
+        "precision", "4 to 21; the error is 1.04 / sqrt(2^precision)", Parameter::Role::sets_size),
     distinct::dense_option<Options>,
 };
 
@@ -215,7 +217,6 @@ HyperLogLog::HyperLogLog(const Options& options)
 std::size_t HyperLogLog::bytes_for(const Options& options) {
   return dense_bytes<HyperLogLog>(checked_precision(options.precision));
 }
-
 
 void HyperLogLog::prefetch_hashes(Hashes hashes) const noexcept {
   const std::span table = registers();

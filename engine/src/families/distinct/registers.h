@@ -5,14 +5,15 @@
 #include <cstdint>
 #include <span>
 
+#include "core/sketch/options.h"
 #include "sketchline/exa_log_log.h"
 #include "sketchline/hyper_log_log.h"
-#include "core/sketch/options.h"
 
 namespace sketchline::distinct {
 
 template <class Options>
-constexpr Parameter dense_option = detail::option<&Options::dense>("dense", "start dense, without the all but exact form for few keys");
+constexpr Parameter dense_option = detail::option<&Options::dense>(
+    "dense", "start dense, without the all but exact form for few keys");
 
 struct Reading {
   double estimate;

@@ -16,8 +16,10 @@ using Options = BloomFilter::Options;
 constexpr std::array parameters{
     detail::capacity_option<Options>,
     detail::fpr_option<Options>,
-    detail::option<&Options::bits>("bits", "the size, in place of capacity and fpr", Parameter::Role::replaces_capacity),
-    detail::option<&Options::probes>("probes", "the bits that each key sets; goes with bits", Parameter::Role::replaces_capacity),
+    detail::option<&Options::bits>("bits", "the size, in place of capacity and fpr",
+                                   Parameter::Role::replaces_capacity),
+    detail::option<&Options::probes>("probes", "the bits that each key sets; goes with bits",
+                                     Parameter::Role::replaces_capacity),
     detail::layout_option<Options>,
 };
 
@@ -26,7 +28,8 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
     return bloom::size_for(detail::options_of<BloomFilter>(given)).shape;
   };
   const detail::FilterRequest request(arguments, options);
-  if (!arguments.contains("bits")) return bloom::plan_of(shape_of(request.arguments), request.arguments, request.guarantee());
+  if (!arguments.contains("bits"))
+    return bloom::plan_of(shape_of(request.arguments), request.arguments, request.guarantee());
   // With the bits given, the capacity says only for how many keys the rate is wanted.
   arguments.erase("capacity");
   const kernels::BloomShape shape = shape_of(arguments);
@@ -37,7 +40,9 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
 
 std::unique_ptr<Sketch> decode(detail::Decoder& in) {
   const Backend backend = in.runtime().backend;
-  return std::make_unique<BloomFilter>(detail::BloomTable::decode(in, backend.select(kernels::bloom_kernels), false), Hasher(in.seed(), backend));
+  return std::make_unique<BloomFilter>(
+      detail::BloomTable::decode(in, backend.select(kernels::bloom_kernels), false),
+      Hasher(in.seed(), backend));
 }
 
 }  // namespace
@@ -51,7 +56,8 @@ constinit const Kind BloomFilter::description = detail::describe<BloomFilter, de
 
 BloomFilter::BloomFilter(const Options& options)
     : SketchOf(options.seed, options.backend),
-      table_(bloom::size_for(options), options.backend.select(kernels::bloom_kernels), options.memory) {}
+      table_(bloom::size_for(options), options.backend.select(kernels::bloom_kernels),
+             options.memory) {}
 
 std::size_t BloomFilter::bytes_for(const Options& options) {
   return bloom::size_for(options).shape.lines() * 64;
@@ -82,7 +88,8 @@ bool BloomFilter::add_if_new(const KeyRef& key) noexcept {
 void BloomFilter::add_if_new(const Keys& keys, std::span<std::uint8_t> is_new) {
   detail::require_place_per_key("answers", is_new.size(), keys.size());
   begin_batch(keys);
-  detail::change_each(keys, hasher(), size_bytes(), is_new, [this](Hashes hashes, std::uint8_t* out) { table_.add_if_new(hashes, out); });
+  detail::change_each(keys, hasher(), size_bytes(), is_new,
+                      [this](Hashes hashes, std::uint8_t* out) { table_.add_if_new(hashes, out); });
 }
 
 void BloomFilter::intersect(const Sketch& other) {
@@ -93,7 +100,8 @@ void BloomFilter::intersect(const Sketch& other) {
 
 void BloomFilter::fold(std::optional<double> fpr) {
   if (!fpr && !capacity())
-    detail::fail(ErrorCode::invalid_argument, "this filter was not sized for a rate, so fold needs an fpr");
+    detail::fail(ErrorCode::invalid_argument,
+                 "this filter was not sized for a rate, so fold needs an fpr");
   table_.fold(fpr.value_or(table_.size().fpr));
 }
 

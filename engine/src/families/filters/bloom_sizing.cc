@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <cmath>
 
-#include "families/filters/bloom_model.h"
 #include "core/base/fail.h"
 #include "core/base/search.h"
 #include "core/sketch/planning.h"
+#include "families/filters/bloom_model.h"
 
 namespace sketchline::bloom {
 namespace {

@@ -19,22 +19,28 @@ void BloomTable::add(const Keys& keys, const Hasher& hasher) {
   for_each_chunk(keys, hasher, cells_.size(), [this](const Chunk& chunk) { add(chunk.hashes); });
 }
 
-void BloomTable::contains(const Keys& keys, const Hasher& hasher, std::span<std::uint8_t> found) const {
-  answer_each(keys, hasher, cells_.size(), found, [this](Hashes hashes, std::uint8_t* out) { contains(hashes, out); });
+void BloomTable::contains(const Keys& keys, const Hasher& hasher,
+                          std::span<std::uint8_t> found) const {
+  answer_each(keys, hasher, cells_.size(), found,
+              [this](Hashes hashes, std::uint8_t* out) { contains(hashes, out); });
 }
 
 MergeCheck BloomTable::compare_shape(const BloomTable& other) const {
   if (shape() == other.shape()) return {true};
   const auto describe = [](const BloomSize& size) {
-    return join(size.shape.blocked() ? "blocked, " : "classic, ", size.shape.bits, " bits, ", size.shape.probes, " probes",
+    return join(size.shape.blocked() ? "blocked, " : "classic, ", size.shape.bits, " bits, ",
+                size.shape.probes, " probes",
                 size.capacity != 0 ? join(", capacity ", size.capacity, " at fpr ", size.fpr) : "");
   };
-  return {.error = Error(ErrorCode::shape_mismatch, join("cannot combine filters of different shapes: (", describe(size_), ") and (", describe(other.size_), ")"))};
+  return {.error = Error(ErrorCode::shape_mismatch,
+                         join("cannot combine filters of different shapes: (", describe(size_),
+                              ") and (", describe(other.size_), ")"))};
 }
 
 // Both are true of this shape. Keeping the greater makes the order of merges irrelevant.
 void BloomTable::take_larger_size(const BloomTable& other) noexcept {
-  if (std::tie(other.size_.capacity, other.size_.fpr) > std::tie(size_.capacity, size_.fpr)) size_ = other.size_;
+  if (std::tie(other.size_.capacity, other.size_.fpr) > std::tie(size_.capacity, size_.fpr))
+    size_ = other.size_;
 }
 
 void BloomTable::merge(const BloomTable& other) noexcept {
@@ -59,7 +65,8 @@ void BloomTable::fold(double fpr) {
   require_probability("fpr", fpr);
   const auto keys = static_cast<std::uint64_t>(std::max(std::round(estimate()), 1.0));
   const auto folds_by = [&](std::uint64_t factor) {
-    const BloomShape smaller = *bloom::shape_of(shape().bits / factor, shape().probes, shape().lane_bits);
+    const BloomShape smaller =
+        *bloom::shape_of(shape().bits / factor, shape().probes, shape().lane_bits);
     // The model picks the size, and the folded bits themselves confirm it.
     if (factor == 1 || !bloom::holds(smaller, keys, fpr)) return false;
     BloomTable folded = folded_to({smaller, bloom::capacity_of(smaller, fpr), fpr});
@@ -94,7 +101,8 @@ BloomTable BloomTable::folded_to(const BloomSize& size) const {
   }
   for (std::uint64_t word = 0; word < cells_.size() / 8; ++word) {
     for (std::uint64_t left = words()[word]; left != 0; left &= left - 1) {
-      const std::uint64_t bit = (word * 64 + static_cast<unsigned>(std::countr_zero(left))) / factor;
+      const std::uint64_t bit =
+          (word * 64 + static_cast<unsigned>(std::countr_zero(left))) / factor;
       out[bit / 64] |= std::uint64_t{1} << (bit % 64);
     }
   }
@@ -110,19 +118,25 @@ BloomTable::Fill BloomTable::measure() const noexcept {
     double patterns = 0;
     const std::uint64_t end = (segment + 1) * blocks;
     for (std::uint64_t first = end - blocks; first < end; first += kernels::bloom_max_fill_blocks) {
-      const auto piece = family_->fill(words(), lane_bits, {first, std::min(first + kernels::bloom_max_fill_blocks, end)});
+      const auto piece = family_->fill(
+          words(), lane_bits, {first, std::min(first + kernels::bloom_max_fill_blocks, end)});
       fill.used_cells += piece.set_bits;
       patterns += static_cast<double>(piece.patterns);
     }
-    fill.fpr *= patterns / std::pow(lane_bits, kernels::bloom_block_probes) / static_cast<double>(blocks);
+    fill.fpr *=
+        patterns / std::pow(lane_bits, kernels::bloom_block_probes) / static_cast<double>(blocks);
   }
   if (!shape().blocked())
-    fill.fpr = std::pow(static_cast<double>(fill.used_cells) / static_cast<double>(shape().bits), shape().probes);
-  fill.fpr = std::min(fill.fpr + bloom::collision_rate(bloom::estimate_keys(shape(), fill.used_cells)), 1.0);
+    fill.fpr = std::pow(static_cast<double>(fill.used_cells) / static_cast<double>(shape().bits),
+                        shape().probes);
+  fill.fpr = std::min(
+      fill.fpr + bloom::collision_rate(bloom::estimate_keys(shape(), fill.used_cells)), 1.0);
   return fill;
 }
 
-double BloomTable::estimate() const noexcept { return bloom::estimate_keys(shape(), measure().used_cells); }
+double BloomTable::estimate() const noexcept {
+  return bloom::estimate_keys(shape(), measure().used_cells);
+}
 double BloomTable::current_fpr() const noexcept { return measure().fpr; }
 
 Bounds BloomTable::bounds(double confidence) const {
@@ -136,7 +150,9 @@ Bounds BloomTable::bounds(double confidence) const {
 Health BloomTable::health() const {
   const Fill fill = measure();
   const Bounds keys = bloom::bound_keys(shape(), fill.used_cells, near_certainty);
-  Health now{.fill = static_cast<double>(fill.used_cells) / static_cast<double>(shape().bits), .keys = keys.estimate, .current_fpr = fill.fpr};
+  Health now{.fill = static_cast<double>(fill.used_cells) / static_cast<double>(shape().bits),
+             .keys = keys.estimate,
+             .current_fpr = fill.fpr};
   if (capacity()) {
     now.fpr = size_.fpr;
     now.over_capacity = keys.lower > static_cast<double>(size_.capacity);
@@ -147,7 +163,9 @@ Health BloomTable::health() const {
 std::vector<Property> BloomTable::properties(std::optional<Property> first) const {
   std::vector<Property> all;
   if (first) all.push_back(std::move(*first));
-  const auto count = [&](std::string_view name, std::uint64_t value) { all.emplace_back(name, value); };
+  const auto count = [&](std::string_view name, std::uint64_t value) {
+    all.emplace_back(name, value);
+  };
   count(shape().counting() ? "counters" : "bits", shape().bits);
   count("probes", shape().probes);
   if (!capacity()) return all;
@@ -174,10 +192,12 @@ BloomTable BloomTable::decode(Decoder& in, const kernels::BloomKernels& family, 
   const auto shape = bloom::shape_of(bits, probes, in.get<std::uint8_t>());
   const bool intersected = in.get_flag();
   const auto state = in.state();
-  require_sound(shape && shape->counting() == counting && state.size() == shape->lines() * 64, "its sizes do not agree");
+  require_sound(shape && shape->counting() == counting && state.size() == shape->lines() * 64,
+                "its sizes do not agree");
   require_sound(capacity == 0 ? fpr == 0 : fpr > 0 && fpr < 1, "its rate is impossible");
   for (std::uint64_t bit = bits; !counting && bit < state.size() * 8; ++bit)
-    require_sound((state[bit / 8] >> (bit % 8) & std::byte{1}) == std::byte{0}, "a bit past its size is set");
+    require_sound((state[bit / 8] >> (bit % 8) & std::byte{1}) == std::byte{0},
+                  "a bit past its size is set");
   BloomTable table({*shape, capacity, fpr}, family, in.keep(state));
   table.intersected = intersected;
   return table;

@@ -3,10 +3,10 @@
 #include <array>
 #include <cmath>
 
-#include "families/filters/bloom_model.h"
-#include "families/filters/cuckoo_table.h"
 #include "core/keys/chunks.h"
 #include "core/sketch/planning.h"
+#include "families/filters/bloom_model.h"
+#include "families/filters/cuckoo_table.h"
 
 namespace sketchline {
 namespace {
@@ -68,25 +68,26 @@ constexpr std::array parameters{
 Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
   const detail::FilterRequest request(std::move(arguments), options);
   const CuckooShape shape = shape_for(request.capacity, request.fpr);
-  return {
-      .arguments = request.arguments,
-      .shape = {{"capacity", request.capacity},
-                {"fpr", request.fpr},
-                {"fingerprint_bits", std::uint64_t{shape.fingerprint_bits}}},
-      .guarantee = request.guarantee(),
-      .bytes = shape.bytes(),
-      .cache_lines = 2,
-      .textbook_bytes = static_cast<double>(request.capacity) * (3 - std::log2(request.fpr)) / 0.955 / 8};
+  return {.arguments = request.arguments,
+          .shape = {{"capacity", request.capacity},
+                    {"fpr", request.fpr},
+                    {"fingerprint_bits", std::uint64_t{shape.fingerprint_bits}}},
+          .guarantee = request.guarantee(),
+          .bytes = shape.bytes(),
+          .cache_lines = 2,
+          .textbook_bytes =
+              static_cast<double>(request.capacity) * (3 - std::log2(request.fpr)) / 0.955 / 8};
 }
 
 }  // namespace
 
-constinit const Kind CuckooFilter::description = detail::describe<CuckooFilter, decode, plan_sketch>({
-    .name = "cuckoo",
-    .class_name = "CuckooFilter",
-    .summary = "a filter that can remove keys, and holds a copy for each add",
-    .parameters = parameters,
-});
+constinit const Kind CuckooFilter::description =
+    detail::describe<CuckooFilter, decode, plan_sketch>({
+        .name = "cuckoo",
+        .class_name = "CuckooFilter",
+        .summary = "a filter that can remove keys, and holds a copy for each add",
+        .parameters = parameters,
+    });
 
 CuckooFilter::CuckooFilter(const Options& options)
     : CuckooFilter(shape_for(options.capacity, options.fpr), options, {}) {}
@@ -98,7 +99,6 @@ CuckooFilter::CuckooFilter(const CuckooShape& shape, const Options& options,
       table_(shape.bytes(), options.memory, state),
       capacity_(options.capacity),
       fpr_(options.fpr) {}
-
 
 bool CuckooFilter::add_hash(std::uint64_t hash) noexcept {
   const bool added = cuckoo::insert(shape_, table_.data<void>(), shape_.first_bucket(hash),
@@ -163,16 +163,21 @@ void CuckooFilter::remove(const Keys& keys, std::span<std::uint8_t> removed) {
 }
 
 void CuckooFilter::contains(const Keys& keys, std::span<std::uint8_t> found) const {
-  detail::answer_each(keys, hasher(), size_bytes(), found, [this](Hashes hashes, std::uint8_t* out) {
-    backend().select(kernels::cuckoo_kernels).contains(shape_, table_.data<void>(), hashes, out);
-  });
+  detail::answer_each(keys, hasher(), size_bytes(), found,
+                      [this](Hashes hashes, std::uint8_t* out) {
+                        backend()
+                            .select(kernels::cuckoo_kernels)
+                            .contains(shape_, table_.data<void>(), hashes, out);
+                      });
 }
 
 MergeCheck CuckooFilter::compare_shape(const Sketch& same_kind) const {
   const CuckooFilter& other = as_self(same_kind);
   if (shape_ == other.shape_) return {true};
-  return {.error = Error(ErrorCode::shape_mismatch, detail::join("cannot combine filters of different shapes: capacity ",
-         capacity_, " at fpr ", fpr_, " and capacity ", other.capacity_, " at fpr ", other.fpr_))};
+  return {.error = Error(ErrorCode::shape_mismatch,
+                         detail::join("cannot combine filters of different shapes: capacity ",
+                                      capacity_, " at fpr ", fpr_, " and capacity ",
+                                      other.capacity_, " at fpr ", other.fpr_))};
 }
 
 void CuckooFilter::merge_state(const Sketch& same_kind) {

@@ -4,10 +4,10 @@
 #include <array>
 #include <bit>
 
-#include "families/filters/bloom_model.h"
-#include "families/filters/bloom_sizing.h"
 #include "core/keys/chunks.h"
 #include "core/sketch/planning.h"
+#include "families/filters/bloom_model.h"
+#include "families/filters/bloom_sizing.h"
 
 namespace sketchline {
 namespace {
@@ -59,7 +59,8 @@ std::uint64_t next_capacity(std::size_t stage, std::uint64_t size, std::size_t h
 Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
   if (options.keys) arguments.try_emplace("capacity", ScalableBloom::Options().capacity);
   const detail::FilterRequest request(std::move(arguments), options);
-  const ScalableBloom::Options chain{request.capacity, ScalableBloom({request.capacity, request.fpr}).fpr()};
+  const ScalableBloom::Options chain{request.capacity,
+                                     ScalableBloom({request.capacity, request.fpr}).fpr()};
   const std::uint64_t keys = options.keys.value_or(request.capacity);
   Plan plan{.arguments = request.arguments,
             .shape = {{"capacity", request.capacity}, {"fpr", request.fpr}, {"keys", keys}},
@@ -89,12 +90,13 @@ constexpr std::array parameters{
 
 }  // namespace
 
-constinit const Kind ScalableBloom::description = detail::describe<ScalableBloom, decode, plan_sketch>({
-    .name = "scalable-bloom",
-    .class_name = "ScalableBloom",
-    .summary = "a filter that grows with its keys; it cannot be merged",
-    .parameters = parameters,
-});
+constinit const Kind ScalableBloom::description =
+    detail::describe<ScalableBloom, decode, plan_sketch>({
+        .name = "scalable-bloom",
+        .class_name = "ScalableBloom",
+        .summary = "a filter that grows with its keys; it cannot be merged",
+        .parameters = parameters,
+    });
 
 ScalableBloom::ScalableBloom() : ScalableBloom(Options{}) {}
 
@@ -112,7 +114,6 @@ ScalableBloom::ScalableBloom(const Options& options)
   }
 }
 
-
 void ScalableBloom::grow() {
   const std::size_t stage = stages_.size();
   const std::uint64_t capacity =
@@ -127,9 +128,8 @@ void ScalableBloom::grow() {
 }
 
 bool ScalableBloom::contains_hash(std::uint64_t hash) const noexcept {
-  return std::any_of(stages_.rbegin(), stages_.rend(), [hash](const BloomFilter& stage) {
-    return stage.table().contains(hash);
-  });
+  return std::any_of(stages_.rbegin(), stages_.rend(),
+                     [hash](const BloomFilter& stage) { return stage.table().contains(hash); });
 }
 
 void ScalableBloom::mark_found(Hashes hashes, std::uint8_t* found, std::size_t first_stage) const {
@@ -200,10 +200,11 @@ void ScalableBloom::add_batch(const Keys& keys, const std::uint64_t* /*weights*/
 }
 
 void ScalableBloom::contains(const Keys& keys, std::span<std::uint8_t> found) const {
-  detail::answer_each(keys, hasher(), size_bytes(), found, [this](Hashes hashes, std::uint8_t* out) {
-    std::fill_n(out, hashes.size(), 0);
-    mark_found(hashes, out);
-  });
+  detail::answer_each(keys, hasher(), size_bytes(), found,
+                      [this](Hashes hashes, std::uint8_t* out) {
+                        std::fill_n(out, hashes.size(), 0);
+                        mark_found(hashes, out);
+                      });
 }
 
 double ScalableBloom::current_fpr() const noexcept {
@@ -218,12 +219,10 @@ std::size_t ScalableBloom::size_bytes() const noexcept {
   return bytes;
 }
 
-
 void ScalableBloom::clear_state() noexcept {
   stages_.clear();
   size_ = room_ = 0;
 }
-
 
 std::vector<Property> ScalableBloom::properties() const {
   return {{"capacity", first_capacity_},
@@ -254,12 +253,11 @@ std::unique_ptr<Sketch> ScalableBloom::decode(detail::Decoder& in) {
   auto filter = std::make_unique<ScalableBloom>(options);
   std::uint64_t capacity = 0;
   for (detail::ByteReader state(in.state()); !state.at_end();) {
-    const BloomFilter& stage = filter->stages_.emplace_back(
-        std::move(static_cast<BloomFilter&>(*in.nested(state, {&BloomFilter::description}).sketch())));
+    const BloomFilter& stage = filter->stages_.emplace_back(std::move(
+        static_cast<BloomFilter&>(*in.nested(state, {&BloomFilter::description}).sketch())));
     const std::uint64_t own = stage.capacity().value_or(0);
-    detail::require_sound(stage.seed() == in.seed() && own >= 1 &&
-                              own <= stage.bits() && capacity <= size &&
-                              filter->stages_.size() <= max_stages,
+    detail::require_sound(stage.seed() == in.seed() && own >= 1 && own <= stage.bits() &&
+                              capacity <= size && filter->stages_.size() <= max_stages,
                           "a filter in its chain is impossible");
     capacity += own;
   }

@@ -25,12 +25,14 @@ void note_count(KeyTable& hottest, std::uint64_t hash, const KeyRef& key, std::u
 }
 
 /// Adds a chunk of the keys to the table, and lists those that become hot.
-void add_and_list(CountMinTable& table, KeyTable& hottest, const Keys& keys, const detail::Chunk& chunk, const std::uint64_t* weights) {
+void add_and_list(CountMinTable& table, KeyTable& hottest, const Keys& keys,
+                  const detail::Chunk& chunk, const std::uint64_t* weights) {
   detail::Scratch<Key> rows;
   detail::Scratch<std::uint64_t> counts;
   detail::read_keys(keys, chunk.first, {rows.data(), chunk.size});
-  for (std::size_t done = 0; ; table.widen()) {
-    const std::size_t added = table.add_and_estimate(chunk.hashes.subspan(done), weights != nullptr ? weights + done : nullptr, counts.data());
+  for (std::size_t done = 0;; table.widen()) {
+    const std::size_t added = table.add_and_estimate(
+        chunk.hashes.subspan(done), weights != nullptr ? weights + done : nullptr, counts.data());
     try {
       for (std::size_t i = 0; i < added; ++i, ++done)
         note_count(hottest, chunk.hashes[done], rows[chunk.row(done)], counts[i]);
@@ -65,7 +67,8 @@ std::size_t CountMin::bytes_for(const Options& options) {
 }
 
 std::unique_ptr<Sketch> CountMin::empty_copy(std::pmr::memory_resource* memory) const {
-  auto copy = std::make_unique<CountMin>(CountMinTable(table_.form(), {memory, backend()}), hasher(), delta_);
+  auto copy = std::make_unique<CountMin>(CountMinTable(table_.form(), {memory, backend()}),
+                                         hasher(), delta_);
   copy->keep_hottest(hottest_count(), memory);
   return copy;
 }
@@ -101,17 +104,22 @@ void CountMin::add_batch(const Keys& keys, const std::uint64_t* weights) {
       add_chunk(chunk, chunk.select(weights, scratch));
     });
   };
-  if (!hottest_) return add_all([&](const auto& chunk, auto* amounts) { table_.add(chunk.hashes, amounts); });
+  if (!hottest_)
+    return add_all([&](const auto& chunk, auto* amounts) { table_.add(chunk.hashes, amounts); });
   detail::require_originals(keys);
-  add_all([&](const auto& chunk, auto* amounts) { add_and_list(table_, *hottest_, keys, chunk, amounts); });
+  add_all([&](const auto& chunk, auto* amounts) {
+    add_and_list(table_, *hottest_, keys, chunk, amounts);
+  });
 }
 
 std::size_t CountMin::peak_bytes() const noexcept {
-  return count_min::table_bytes(table_.shape(), true) + (hottest_ ? hottest_->typical_peak_bytes() : 0);
+  return count_min::table_bytes(table_.shape(), true) +
+         (hottest_ ? hottest_->typical_peak_bytes() : 0);
 }
 
 void CountMin::query(const Keys& keys, std::span<std::uint64_t> counts) const {
-  detail::answer_each(keys, hasher(), size_bytes(), counts, [this](Hashes hashes, std::uint64_t* out) { table_.estimate(hashes, out); });
+  detail::answer_each(keys, hasher(), size_bytes(), counts,
+                      [this](Hashes hashes, std::uint64_t* out) { table_.estimate(hashes, out); });
 }
 
 double CountMin::epsilon(std::optional<double> delta) const {
@@ -126,8 +134,10 @@ CountBounds CountMin::bounds(const KeyRef& key, double confidence) const {
 
 CountBounds CountMin::bounds_of(std::uint64_t hash, double confidence) const {
   const std::uint64_t count = table_.estimate(hash);
-  const double error = count_min::epsilon_of(table_.shape(), 1 - confidence) * static_cast<double>(total());
-  const std::uint64_t lower = error < static_cast<double>(count) ? count - static_cast<std::uint64_t>(error) : 0;
+  const double error =
+      count_min::epsilon_of(table_.shape(), 1 - confidence) * static_cast<double>(total());
+  const std::uint64_t lower =
+      error < static_cast<double>(count) ? count - static_cast<std::uint64_t>(error) : 0;
   return {count, lower, count, confidence};
 }
 
@@ -135,28 +145,36 @@ TopKeys CountMin::top(std::size_t count, double confidence) const {
   detail::require_probability("confidence", confidence);
   if (!hottest_ || count > hottest_count()) {
     detail::fail(ErrorCode::unsupported, "this Count-Min sketch keeps ", hottest_count(),
-         " of its hottest keys; build it with a higher top");
+                 " of its hottest keys; build it with a higher top");
   }
-  return detail::list_keys(*hottest_, [&](const auto& entry) { return bounds_of(entry.hash, confidence); }, count);
+  return detail::list_keys(
+      *hottest_, [&](const auto& entry) { return bounds_of(entry.hash, confidence); }, count);
 }
 
 TopKeys CountMin::above(double share, Avoid avoid) const {
   require<HeavyHitters>();
-  return detail::list_above(*hottest_, [&](const auto& entry) { return bounds_of(entry.hash, default_confidence); }, total(), share, avoid);
+  return detail::list_above(
+      *hottest_, [&](const auto& entry) { return bounds_of(entry.hash, default_confidence); },
+      total(), share, avoid);
 }
 
 MergeCheck CountMin::compare_shape(const Sketch& same_kind) const {
   const CountMin& other = as_self(same_kind);
   const auto describe = [](const CountMin& one) {
-    return detail::join(detail::name_of(one.layout()), ", width ", one.width(), ", depth ", one.depth());
+    return detail::join(detail::name_of(one.layout()), ", width ", one.width(), ", depth ",
+                        one.depth());
   };
   if (table_.shape() != other.table_.shape()) {
-    return {.error = Error(ErrorCode::shape_mismatch, detail::join("cannot combine Count-Min sketches of different shapes: (", describe(*this), ") and (", describe(other), ")"))};
+    return {.error = Error(ErrorCode::shape_mismatch,
+                           detail::join("cannot combine Count-Min sketches of different shapes: (",
+                                        describe(*this), ") and (", describe(other), ")"))};
   }
   if (update() != other.update())
-    return {.error = Error(ErrorCode::incompatible, "cannot combine a conservative Count-Min sketch with a plain one")};
+    return {.error = Error(ErrorCode::incompatible,
+                           "cannot combine a conservative Count-Min sketch with a plain one")};
   if (hottest_.has_value() != other.hottest_.has_value())
-    return {.error = Error(ErrorCode::incompatible, "only one of these Count-Min sketches keeps its hottest keys")};
+    return {.error = Error(ErrorCode::incompatible,
+                           "only one of these Count-Min sketches keeps its hottest keys")};
   return {hottest_count() == other.hottest_count() && delta_ == other.delta_};
 }
 
@@ -164,7 +182,9 @@ void CountMin::merge_state(const Sketch& same_kind) {
   const CountMin& other = as_self(same_kind);
   detail::require_room(total(), other.total());
   auto hottest = hottest_.transform([&](const KeyTable& own) {
-    return own.merged(*other.hottest_, [&](std::uint64_t hash) { return table_.estimate(hash) + other.table_.estimate(hash); });
+    return own.merged(*other.hottest_, [&](std::uint64_t hash) {
+      return table_.estimate(hash) + other.table_.estimate(hash);
+    });
   });
   table_.merge(other.table_);
   hottest_ = std::move(hottest);

@@ -2,8 +2,8 @@
 #include <algorithm>
 #include <array>
 
-#include "families/frequency/count_min_sizing.h"
 #include "core/sketch/planning.h"
+#include "families/frequency/count_min_sizing.h"
 #include "sketchline/count_min.h"
 #include "sketchline/kernels/memory.h"
 
@@ -18,18 +18,21 @@ namespace {
 
 using Options = CountMin::Options;
 constexpr std::array parameters{
-    detail::option<&Options::epsilon>("epsilon", "the error, as a share of the total count (default 0.0001)", Parameter::Role::sets_size),
-    detail::option<&Options::delta>("delta", "the chance that an estimate has a greater error (default 0.01)"),
-    detail::option<&Options::bytes>("bytes", "the size, in place of epsilon", Parameter::Role::sets_size),
-    detail::option<&Options::width>("width", "counters per row, in place of epsilon", Parameter::Role::sets_size),
+    detail::option<&Options::epsilon>("epsilon",
+                                      "the error, as a share of the total count (default 0.0001)",
+                                      Parameter::Role::sets_size),
+    detail::option<&Options::delta>(
+        "delta", "the chance that an estimate has a greater error (default 0.01)"),
+    detail::option<&Options::bytes>("bytes", "the size, in place of epsilon",
+                                    Parameter::Role::sets_size),
+    detail::option<&Options::width>("width", "counters per row, in place of epsilon",
+                                    Parameter::Role::sets_size),
     detail::option<&Options::depth>("depth", "the number of rows", Parameter::Role::sets_size),
     detail::option<&Options::top>("top", "also keep this many of the hottest keys"),
     detail::layout_option<Options>,
     detail::option<&Options::update>("update", "conservative or plain"),
     detail::option<&Options::wide>("wide", "start with 64-bit counters"),
 };
-
-
 
 Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
   if (!arguments.contains("bytes") && !arguments.contains("width"))
@@ -39,7 +42,8 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
     detail::fail(ErrorCode::invalid_argument, "give only one of confidence and delta");
   Options sized = detail::options_of<CountMin>(arguments);
   count_min::form_for(sized);  // Checks them as they were given.
-  const double delta = detail::risk_of_each(options, sized.delta.value_or(count_min::default_delta));
+  const double delta =
+      detail::risk_of_each(options, sized.delta.value_or(count_min::default_delta));
   if (options.queries != 1) arguments["delta"] = *(sized.delta = delta);
   const kernels::CountMinShape shape = count_min::form_for(sized).shape;
   const double epsilon = count_min::epsilon_of(shape, delta);
@@ -77,7 +81,6 @@ constinit const Kind CountMin::description = detail::describe<CountMin, decode, 
     .parameters = parameters,
 });
 
-
 std::vector<Property> CountMin::properties() const {
   return {{"layout", detail::name_of(layout())},
           {"update", detail::name_of(update())},
@@ -91,8 +94,7 @@ std::vector<Property> CountMin::properties() const {
 }
 
 Health CountMin::health(double /*confidence*/) const {
-  return {.fill = (wide() ? share_in_use<std::uint64_t>
-                         : share_in_use<std::uint32_t>)(table_),
+  return {.fill = (wide() ? share_in_use<std::uint64_t> : share_in_use<std::uint32_t>)(table_),
           .error_bound = std::floor(epsilon() * static_cast<double>(total()))};
 }
 
@@ -106,7 +108,8 @@ void CountMin::encode(detail::Encoder& out) const {
   out.put(wide());
   out.put(static_cast<std::uint32_t>(hottest_count()));
   if (hottest_) hottest_->encode(out.state());
-  out.borrow_state({static_cast<const std::byte*>(table_.counters()), count_min::table_bytes(table_.shape(), wide())});
+  out.borrow_state({static_cast<const std::byte*>(table_.counters()),
+                    count_min::table_bytes(table_.shape(), wide())});
 }
 
 std::unique_ptr<Sketch> CountMin::decode(detail::Decoder& in) {
@@ -125,22 +128,24 @@ std::unique_ptr<Sketch> CountMin::decode(detail::Decoder& in) {
   detail::require_sound(top != 0 || state.at_end(), "its sizes do not agree");
 
   const Hasher hasher(in.seed(), in.runtime().backend);
-  auto sketch = std::make_unique<CountMin>(detail::CountMinTable({*shape, plain, wide}, hasher.backend(), in.keep(table), total), hasher, delta);
+  auto sketch = std::make_unique<CountMin>(
+      detail::CountMinTable({*shape, plain, wide}, hasher.backend(), in.keep(table), total), hasher,
+      delta);
   sketch->keep_hottest(top, in.runtime().memory);
   if (top != 0) sketch->hottest_->decode(state, hasher, total);
   if (in.borrows()) return sketch;
 
   // Overflow is ruled out by watching the total, so no counter may be above it.
   const auto within_total = [&]<class Counter>(Counter /*type*/) {
-    const std::span counters(static_cast<const Counter*>(sketch->table_.counters()), table.size() / sizeof(Counter));
+    const std::span counters(static_cast<const Counter*>(sketch->table_.counters()),
+                             table.size() / sizeof(Counter));
     const auto most = static_cast<Counter>(std::min<std::uint64_t>(total, ~Counter{0}));
     // No early exit, so that the compiler vectorises the scan.
     Counter above = 0;
     for (const Counter counter : counters) above |= counter > most ? 1 : 0;
     return above == 0;
   };
-  detail::require_sound(wide ? within_total(std::uint64_t{})
-                             : within_total(std::uint32_t{}),
+  detail::require_sound(wide ? within_total(std::uint64_t{}) : within_total(std::uint32_t{}),
                         "a counter is above the total");
   return sketch;
 }

@@ -47,7 +47,8 @@ std::size_t KeyTable::count_numbers(kernels::Hashes hashes, const Key* numbers) 
       is_new = held == 0 ? 1 : 0;
       position = held + (-is_new & (size + 1));
       const StoredKey other = entries[position - 1].key;
-      return __builtin_expect(((other.bits ^ key.bits) | (other.tag.value ^ key.tag.value)) == 0, 1);
+      return __builtin_expect(((other.bits ^ key.bits) | (other.tag.value ^ key.tag.value)) == 0,
+                              1);
     });
     ++entries[position - 1].upper;
     slot = static_cast<std::uint32_t>(position);

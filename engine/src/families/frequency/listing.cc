@@ -56,7 +56,8 @@ TopKeys list_keys(const KeyTable& table, const BoundsOf& bounds_of, std::size_t 
   return list;
 }
 
-TopKeys list_above(const KeyTable& table, const BoundsOf& bounds_of, std::uint64_t total, double share, HeavyHitters::Avoid avoid) {
+TopKeys list_above(const KeyTable& table, const BoundsOf& bounds_of, std::uint64_t total,
+                   double share, HeavyHitters::Avoid avoid) {
   const bool keeps_all = avoid == HeavyHitters::Avoid::false_negatives;
   if (!(share >= 0 && share < 1))
     fail(ErrorCode::invalid_argument, "share must be from 0 to below 1, not ", share);
@@ -73,7 +74,8 @@ TopKeys list_above(const KeyTable& table, const BoundsOf& bounds_of, std::uint64
     return (keeps_all ? count.upper : count.lower) > threshold;
   });
   list.separated = list.others_upper <= threshold &&
-                   (std::ranges::all_of(list.items, [&](const auto& item) { return item.count.lower > threshold; }));
+                   (std::ranges::all_of(
+                       list.items, [&](const auto& item) { return item.count.lower > threshold; }));
   return list;
 }
 

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <functional>
 
-#include "sketchline/detail/families/key_table.h"
 #include "sketchline/abilities.h"
+#include "sketchline/detail/families/key_table.h"
 
 namespace sketchline::detail {
 
@@ -20,6 +20,7 @@ TopKeys list_keys(const KeyTable& table, const BoundsOf& bounds_of, std::size_t 
                   const std::function<bool(const CountBounds&)>& accept = {});
 
 /// As in `HeavyHitters::above`, for a stream of that total weight.
-TopKeys list_above(const KeyTable& table, const BoundsOf& bounds_of, std::uint64_t total, double share, HeavyHitters::Avoid avoid);
+TopKeys list_above(const KeyTable& table, const BoundsOf& bounds_of, std::uint64_t total,
+                   double share, HeavyHitters::Avoid avoid);
 
 }  // namespace sketchline::detail

@@ -20,9 +20,9 @@ CountBounds bounds_of(const KeyTable::Entry& entry) {
 
 using Options = TopK::Options;
 constexpr std::array parameters{
-    detail::option<&Options::capacity>("capacity", "counts are right to within total / capacity", Parameter::Role::sets_size),
+    detail::option<&Options::capacity>("capacity", "counts are right to within total / capacity",
+                                       Parameter::Role::sets_size),
 };
-
 
 Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
   detail::size_for_error(arguments, "capacity", options, TopK::Options().capacity,
@@ -62,7 +62,6 @@ void TopK::add(const KeyRef& key, Weight weight) {
   record(key.kind());
   total_ += weight.value();
 }
-
 
 void TopK::add_batch(const Keys& keys, const std::uint64_t* weights) {
   detail::require_originals(keys);
@@ -125,7 +124,6 @@ void TopK::clear_state() noexcept {
   table_.clear();
   total_ = 0;
 }
-
 
 std::vector<Property> TopK::properties() const {
   return {{"capacity", capacity()}, {"total", total_}};

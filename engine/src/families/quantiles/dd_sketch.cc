@@ -5,8 +5,8 @@
 #include <cmath>
 
 #include "core/sketch/planning.h"
-#include "families/quantiles/stored_stats.h"
 #include "families/quantiles/quantile_sketch-inl.h"
+#include "families/quantiles/stored_stats.h"
 
 namespace sketchline {
 namespace {
@@ -82,9 +82,9 @@ Bounds covering(const detail::ValueStats& stats, Bounds rounded) {
 
 using Options = DDSketch::Options;
 constexpr std::array parameters{
-    detail::option<&Options::relative_error>("relative_error", "the most that a quantile is off", Parameter::Role::sets_size),
+    detail::option<&Options::relative_error>("relative_error", "the most that a quantile is off",
+                                             Parameter::Role::sets_size),
 };
-
 
 Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
   // Enough for a microsecond up to an hour.
@@ -200,9 +200,10 @@ void DDSketch::count_in(Bucket bucket) {
 std::size_t DDSketch::take(kernels::Values values, const std::uint64_t* weights) {
   if (values.size() >= long_batch) leave_first_adds();
   const std::size_t taken =
-      octaves_.empty()
-          ? 0
-          : backend().select(kernels::quantile_kernels).count({octaves_.data(), counts_.data(), steps_}, values, weights);
+      octaves_.empty() ? 0
+                       : backend()
+                             .select(kernels::quantile_kernels)
+                             .count({octaves_.data(), counts_.data(), steps_}, values, weights);
   if (taken != 0) return taken;
   take_one(values[0], weights != nullptr ? weights[0] : 1);
   return 1;
@@ -280,7 +281,9 @@ Bounds DDSketch::rank_bounds(double value) const {
 MergeCheck DDSketch::compare_shape(const Sketch& same_kind) const {
   const DDSketch& other = as_self(same_kind);
   if (steps_ == other.steps_) return {true};
-  return {.error = Error(ErrorCode::shape_mismatch, detail::join("cannot combine sketches with different relative errors: ", relative_error(), " and ", other.relative_error()))};
+  return {.error = Error(ErrorCode::shape_mismatch,
+                         detail::join("cannot combine sketches with different relative errors: ",
+                                      relative_error(), " and ", other.relative_error()))};
 }
 
 void DDSketch::merge_state(const Sketch& same_kind) {

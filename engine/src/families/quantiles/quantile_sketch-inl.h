@@ -16,7 +16,6 @@ using detail::fail;
 using detail::ValueStats;
 using kernels::Values;
 
-
 constexpr std::size_t chunk_size = 256;
 
 inline void note(ValueStats& stats, double least, double most, std::uint64_t weight) {
@@ -51,14 +50,9 @@ inline void cover(ValueStats& stats, const Keys& values, const std::uint64_t* we
   }
 }
 
-
 inline void require_values(const ValueStats& stats) {
   if (stats.count == 0) fail(ErrorCode::invalid_argument, "the sketch has no values");
 }
-
-
-
-
 
 template <class Self>
 void QuantileSketch<Self>::add_one(double value, std::uint64_t weight) {
@@ -80,7 +74,6 @@ void QuantileSketch<Self>::add_key(const KeyRef& key, std::uint64_t weight) {
   if (stats_.may_miss(nearest) && weight != 0) [[unlikely]]
     stats_.cover(key.number());
 }
-
 
 template <class Self>
 void QuantileSketch<Self>::add_batch(const Keys& values, const std::uint64_t* weights) {
@@ -116,7 +109,8 @@ kernels::Extremes QuantileSketch<Self>::add_chunk(const Keys& values, std::size_
     if (weights != nullptr) weights = kept_weights.data();
   }
   if (weights == nullptr) {
-    const kernels::Extremes extremes = this->backend().select(kernels::quantile_kernels).extremes(chunk);
+    const kernels::Extremes extremes =
+        this->backend().select(kernels::quantile_kernels).extremes(chunk);
     if (!extremes.has_nan) {
       feed(chunk, nullptr, &extremes);
       return extremes;
@@ -143,10 +137,11 @@ void QuantileSketch<Self>::feed(Values values, const std::uint64_t* weights,
   for (std::size_t done = 0, taken = 0; done < values.size(); done += taken) {
     const std::uint64_t* const rest = weights != nullptr ? weights + done : nullptr;
     taken = static_cast<Self&>(*this).take(values.subspan(done), rest);
-    const kernels::Extremes extremes =
-        known != nullptr && taken == values.size()
-            ? *known
-            : this->backend().select(kernels::quantile_kernels).extremes(values.subspan(done, taken));
+    const kernels::Extremes extremes = known != nullptr && taken == values.size()
+                                           ? *known
+                                           : this->backend()
+                                                 .select(kernels::quantile_kernels)
+                                                 .extremes(values.subspan(done, taken));
     note(stats_, extremes.least, extremes.most, detail::sum_weights(rest, taken));
   }
 }

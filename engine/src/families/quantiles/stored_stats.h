@@ -15,7 +15,7 @@ inline void put_stats(ByteWriter& out, const ValueStats& stats) {
 
 inline ValueStats get_stats(ByteReader& in) {
   const ValueStats stats{in.get<std::uint64_t>(), in.get<std::uint64_t>(), in.get<double>(),
-                    in.get<double>()};
+                         in.get<double>()};
   const bool ordered = stats.count != 0
                            ? stats.least <= stats.most
                            : stats.least == ValueStats().least && stats.most == ValueStats().most;

@@ -9,8 +9,8 @@
 
 #include "core/sketch/planning.h"
 #include "families/quantiles/compressor.h"
-#include "families/quantiles/stored_stats.h"
 #include "families/quantiles/quantile_sketch-inl.h"
+#include "families/quantiles/stored_stats.h"
 
 namespace sketchline {
 namespace {
@@ -37,9 +37,9 @@ struct Knot {
 
 using Options = TDigest::Options;
 constexpr std::array parameters{
-    detail::option<&Options::compression>("compression", "about the number of centroids", Parameter::Role::sets_size),
+    detail::option<&Options::compression>("compression", "about the number of centroids",
+                                          Parameter::Role::sets_size),
 };
-
 
 // The error is the share of the weight that the largest centroid can hold.
 Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
@@ -48,8 +48,7 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
   detail::size_for_error(
       arguments, "compression", options, TDigest::Options().compression, max_compression,
       [&](double error) { return std::max<double>(half_pi / error, min_compression); });
-  const std::uint64_t compression =
-      TDigest(detail::options_of<TDigest>(arguments)).compression();
+  const std::uint64_t compression = TDigest(detail::options_of<TDigest>(arguments)).compression();
   return {.arguments = std::move(arguments),
           .shape = {{"compression", compression}},
           .guarantee = {Guarantee::Measure::rank, half_pi / static_cast<double>(compression)},

@@ -17,5 +17,4 @@ void ValueStats::cover(kernels::Number integer) {
   }
 }
 
-
 }  // namespace sketchline::detail

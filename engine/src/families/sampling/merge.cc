@@ -7,8 +7,8 @@
 
 #include "core/keys/weights.h"
 #include "families/sampling/random.h"
-#include "sketchline/reservoir.h"
 #include "sketchline/detail/open_table.h"
+#include "sketchline/reservoir.h"
 
 namespace sketchline {
 namespace {

@@ -22,9 +22,9 @@ constexpr std::uint64_t max_capacity = std::uint64_t{1} << 32;
 
 using Options = Reservoir::Options;
 constexpr std::array parameters{
-    detail::option<&Options::capacity>("capacity", "the size of the sample", Parameter::Role::sets_size),
+    detail::option<&Options::capacity>("capacity", "the size of the sample",
+                                       Parameter::Role::sets_size),
 };
-
 
 }  // namespace
 
@@ -69,7 +69,6 @@ void Reservoir::add(const KeyRef& key, Weight weight) {
   if (!pass_over(weight.value())) offer(key, weight.value());
   record(key.kind());
 }
-
 
 bool Reservoir::pass_over(std::uint64_t weight) noexcept {
   if (weight > skip_) return false;

@@ -25,7 +25,9 @@ class BloomTable {
   BloomTable(const BloomSize& size, const kernels::BloomKernels& family,
              std::pmr::memory_resource* memory, std::span<const std::byte> contents = {})
       : BloomTable(size, family, Buffer(size.shape.lines() * 64, memory, contents)) {}
-  BloomTable empty_copy(std::pmr::memory_resource* memory) const { return {size_, *family_, memory}; }
+  BloomTable empty_copy(std::pmr::memory_resource* memory) const {
+    return {size_, *family_, memory};
+  }
 
   void add(std::uint64_t hash) noexcept { ops_->add_one(shape(), words(), hash); }
   void add(kernels::Hashes hashes) noexcept { ops_->add(shape(), words(), hashes); }
@@ -36,7 +38,9 @@ class BloomTable {
     ops_->add_if_new(shape(), words(), hashes, is_new);
   }
   bool remove(std::uint64_t hash) noexcept { return ops_->remove_one(shape(), words(), hash); }
-  bool contains(std::uint64_t hash) const noexcept { return ops_->contains_one(shape(), words(), hash); }
+  bool contains(std::uint64_t hash) const noexcept {
+    return ops_->contains_one(shape(), words(), hash);
+  }
   void contains(kernels::Hashes hashes, std::uint8_t* found) const noexcept {
     ops_->contains(shape(), words(), hashes, found);
   }

@@ -19,7 +19,8 @@ struct CountMinForm {
 class CountMinTable {
  public:
   /// `counters` hold that `total`.
-  CountMinTable(const CountMinForm& form, Backend backend, Buffer counters, std::uint64_t total = 0);
+  CountMinTable(const CountMinForm& form, Backend backend, Buffer counters,
+                std::uint64_t total = 0);
   CountMinTable(const CountMinForm& form, const Runtime& runtime);
 
   /// Returns false, and changes nothing, unless the add is a simple one.
@@ -42,7 +43,8 @@ class CountMinTable {
   void add(kernels::Hashes hashes, const std::uint64_t* weights);
   /// Stops where it would have to widen, and returns how many it added. It writes the estimate of
   /// each just after its update.
-  std::size_t add_and_estimate(kernels::Hashes hashes, const std::uint64_t* weights, std::uint64_t* counts) noexcept;
+  std::size_t add_and_estimate(kernels::Hashes hashes, const std::uint64_t* weights,
+                               std::uint64_t* counts) noexcept;
   /// The same for a plain update of one part. It leaves the total to `record_weight`.
   std::size_t add(kernels::Hashes hashes, const std::uint64_t* weights, Part part) noexcept {
     return ops_->add_within(shape(), counters(), hashes, weights, part.of(shape().counters()));
@@ -55,7 +57,9 @@ class CountMinTable {
   void estimate(kernels::Hashes hashes, std::uint64_t* counts) const noexcept {
     ops_->estimate(shape(), counters(), hashes, counts);
   }
-  void prefetch(kernels::Hashes hashes) const noexcept { ops_->prefetch(shape(), counters(), hashes); }
+  void prefetch(kernels::Hashes hashes) const noexcept {
+    ops_->prefetch(shape(), counters(), hashes);
+  }
 
   /// For a wide table, these two are safe beside each other on any threads. The update is plain,
   /// and leaves the total.
