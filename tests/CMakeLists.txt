@@ -8,6 +8,7 @@ add_library(test_headers INTERFACE)
 target_include_directories(test_headers INTERFACE . ${PROJECT_SOURCE_DIR}/bench)
 target_include_directories(test_headers SYSTEM INTERFACE ${xxHash_INCLUDE_DIR})
 target_compile_definitions(test_headers INTERFACE SKETCHLINE_TEST_DATA="${SKETCHLINE_TEST_DATA}"
+  SKETCHLINE_SOURCES="${PROJECT_SOURCE_DIR}"
   SKETCHLINE_RELEASED="${CMAKE_CURRENT_SOURCE_DIR}/released" SKETCHLINE_SANITIZE="${SKETCHLINE_SANITIZE}")
 target_link_libraries(test_headers INTERFACE sketchline::sketchline)
 
@@ -45,10 +46,12 @@ find_package(TBB REQUIRED)
 find_package(ZLIB REQUIRED)
 
 add_tests(engine_tests engine
+  engine/abilities_test.cc
   engine/arrow_test.cc
   engine/audit_test.cc
   engine/bloom_test.cc
   engine/c_api_test.cc
+  engine/c_verbs_test.cc
   engine/contract_test.cc
   engine/count_min_test.cc
   engine/distinct_test.cc
@@ -58,6 +61,7 @@ add_tests(engine_tests engine
   engine/format_test.cc
   engine/grouped_test.cc
   engine/keys_test.cc
+  engine/layers_test.cc
   engine/monitor_test.cc
   engine/parallel_test.cc
   engine/plan_test.cc

@@ -1,5 +1,7 @@
 // Finds the back ends that this CPU can run. It asks the compiler's runtime or the system, because
 // loading Highway's library takes milliseconds.
+#include <utility>
+
 #include "simd/targets.h"
 
 #define HWY_TARGET_INCLUDE "simd/backends.cc"
@@ -55,7 +57,7 @@ std::span<const BackendId> supported() {
   static std::array<BackendId, compiled.size()> backends;
   static const std::size_t count = [runnable = runnable_targets()] {
     std::size_t found = 0;
-    for (std::size_t index = 1; index < compiled.size(); ++index) {
+    for (std::uint8_t index = 1; std::cmp_less(index, compiled.size()); ++index) {
       const std::int64_t target = compiled[index] != nullptr ? *compiled[index] & runnable : 0;
       if (target != 0)
         backends[found++] = {target == HWY_AVX3 ? "AVX512" : hwy::TargetName(target), index};

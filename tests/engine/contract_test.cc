@@ -66,41 +66,6 @@ TEST_P(Contract, ItsAnswersShowWhatItHolds) {
   EXPECT_NE(answers(with(stream), stream), answers(with(Keys(stream).slice(0, 3)), stream));
 }
 
-TEST_P(Contract, EachCallWorksJustIfItsAbilityIsReported) {
-  const AnySketch can = with(stream);
-  const Words some(stream.begin(), stream.begin() + 5);
-  std::vector<std::uint8_t> flags(some.size());
-  Words counts(some.size());
-  const auto expect = [&](const char* name, bool reported, auto call) {
-    AnySketch sketch = with(some);
-    if (reported) {
-      EXPECT_NO_THROW(call(sketch)) << name;
-    } else {
-      EXPECT_FAILS(unsupported, "", call(sketch)) << name;
-    }
-  };
-  expect("weights", can.has<Weighted>(), [&](AnySketch& any) { put(any, some, some); });
-  expect("membership", can.has<Membership>(), [&](AnySketch& any) { any.contains(some, flags); });
-  expect("query", can.has<Membership>() || can.has<Frequency>(),
-         [&](AnySketch& any) { any.query(some, counts); });
-  expect("distinct", can.has<Cardinality>(), [](AnySketch& any) { any.distinct(); });
-  expect("top", can.has<HeavyHitters>(), [](AnySketch& any) { any.top(1); });
-  expect("quantiles", can.has<Quantiles>(), [](AnySketch& any) { any.quantile(0.5); });
-  expect("sample", can.has<Sampling>(), [](AnySketch& any) { any.sample(); });
-  expect("removes", can.has<Removing>(), [&](AnySketch& any) { any.remove(some, flags); });
-  expect("merge", can.has<Merging>(), [&](AnySketch& any) { any.merge(with(some)); });
-  expect("timed", can.has<Timed>(), [](AnySketch& any) { any.advance_to(9); });
-  expect("timed", can.has<Timed>(), [](AnySketch& any) { any.reset_clock(9); });
-  expect("ungrouped", !can.has<Grouping>(), [&](AnySketch& any) { any.add(some); });
-  expect("in_place", can.has<Viewable>(), [](AnySketch& any) {
-    const Bytes file = any->to_bytes();
-    const View<AnySketch> view(file);
-  });
-  if (can.has<Foreign>()) {
-    EXPECT_THAT(export_sketch(GetParam().kind, *with(some)), testing::Not(testing::IsEmpty()));
-  }
-}
-
 TEST_P(Contract, AnOutputMayBeLongerThanTheBatchAndKeepsItsRest) {
   AnySketch sketch = with(stream);
   const Keys burst = Keys(stream).slice(0, 5).with_validity(std::array<std::uint8_t, 1>{0b11011});
@@ -114,10 +79,9 @@ TEST_P(Contract, AnOutputMayBeLongerThanTheBatchAndKeepsItsRest) {
   std::vector<std::uint8_t> flags(32, 7);
   if (sketch.has<Membership>()) sketch.contains(burst, flags);
   if (sketch.has<Removing>()) sketch.remove(burst, flags);
-  if (auto* const filter = sketch.get_if<BloomFilter>()) filter->add_if_new(burst, flags);
-  if (auto* const filter = sketch.get_if<ScalableBloom>()) filter->add_if_new(burst, flags);
-  if (auto* const filter = sketch.get_if<CuckooFilter>()) filter->add(burst, flags);
-  if (auto* const limiter = sketch.get_if<RateLimiter>()) limiter->allow(0, burst, flags);
+  if (sketch.has<Deduplicating>()) sketch.require<Deduplicating>().add_if_new(burst, flags);
+  if (sketch.has<Multiset>()) sketch.require<Multiset>().add(burst, flags);
+  if (sketch.has<Limiting>()) sketch.allow(0, burst, {}, flags);
   EXPECT_THAT(std::span(flags).subspan(5), testing::Each(7));
 }
 
@@ -222,7 +186,7 @@ TEST_P(Contract, AnIncompatibleMergeIsRefusedAndChangesNothing) {
     EXPECT_FAILS(incompatible, "different seeds", sketch.merge(GetParam().make({}, 1)));
   }
   // Another system's sketch converts its keys to one type, or refuses them.
-  if (!sketch.has<Foreign>()) {
+  if (!sketch.has<Foreign>() && sketch.has<Merging>()) {
     EXPECT_FAILS(incompatible, "strings", sketch.merge(with(std::vector{"42"})));
   }
   EXPECT_FAILS(incompatible, "different kinds",

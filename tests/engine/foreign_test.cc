@@ -112,7 +112,7 @@ TEST(ForeignKeys, AreConvertedToTheValueTypeOrRefused) {
   EXPECT_FAILS(
       invalid_argument, "seed",
       import_sketch("postgres-hll", export_sketch("postgres-hll", narrow), {ValueType::int16}));
-  EXPECT_FAILS(shape_mismatch, "--regwidth 4",
+  EXPECT_FAILS(shape_mismatch, "regwidth 4",
                narrow.merge(PostgresHll({.value_type = ValueType::int16, .regwidth = 4})));
 
   const auto image_of = [](ValueType type, std::string_view key) {

@@ -319,6 +319,52 @@ def test_every_damage_is_an_error(sql):
     )
 
 
+def over(kind, first, last, options=""):
+    return f"(SELECT sketch_agg('{kind}', n, '{options}') FROM generate_series({first}, {last}) n)"
+
+
+def test_sketches_are_made_from_sketches(sql):
+    early, late = over("bloom", 1, 60, "capacity=1e5"), over("bloom", 51, 90, "capacity=1e5")
+    both = f"sketch_fold(sketch_intersect({early}, {late}), 1e-6)"
+    assert (
+        sql(f"SELECT count(*) FROM generate_series(1, 90) n WHERE sketch_contains({both}, n)")
+        == "10"
+    )
+    assert sql(f"SELECT length(sketch_fold({early})::bytea) < length({early}::bytea) / 8") == "t"
+    merges = f"sketch_can_merge({early}, {late}), sketch_can_merge({early}, sketch_new('hll'))"
+    assert sql(f"SELECT {merges}") == "t|f"
+    less = f"sketch_remove({over('cuckoo', 1, 2, 'capacity=9, fpr=1e-6')}, 2)"
+    assert sql(f"SELECT sketch_contains({less}, 1), sketch_contains({less}, 2)") == "t|f"
+    recent = over("window", 1, 2, "of=top-k, length=8")
+    assert (
+        sql(
+            f"SELECT sketch_estimate(sketch_advance_to({recent}, t), 1) FROM (VALUES (1), (99)) v(t)"
+        )
+        == "1\n0"
+    )
+    theirs = over("postgres-hll", 1, 99, "value_type=int32")
+    again = f"sketch_import('postgres-hll', sketch_export('postgres-hll', {theirs}), 'int32', 0)"
+    assert sql(f"SELECT {again}::bytea = {theirs}::bytea") == "t"
+    with pytest.raises(SqlError, match="cannot be folded"):
+        sql("SELECT sketch_fold(sketch_new('hll'))")
+
+
+def test_ranks_overlaps_shares_and_groups(sql):
+    values = over("ddsketch", 1, 4)
+    assert (
+        sql(f"SELECT sketch_rank({values}, 3.5), (sketch_rank_bounds({values}, 3.5)).upper")
+        == "0.75|0.75"
+    )
+    both = f"sketch_estimate_intersection({over('hll', 1, 60)}, {over('hll', 51, 90)})"
+    assert sql(f"SELECT round(estimate) FROM {both}") == "10"
+    common = "(SELECT sketch_agg('top-k', key) FROM unnest(ARRAY['a', 'a', 'a', 'b']) key)"
+    assert sql(f"SELECT * FROM sketch_above({common}, 0.5)") == "a|3|3|3"
+    assert sql(f"SELECT * FROM sketch_count_bounds({common}, 'a')") == "3|3|3"
+    stored = (servers.ROOT / "tests/released/0.1.0/grouped_hll.sketch").read_bytes()
+    groups = f"sketch_groups('\\x{stored.hex()}'::bytea::sketch)"
+    assert sql(f"SELECT count(*) FROM {groups} WHERE sketch_estimate(part) >= 1") == "4"
+
+
 @pytest.mark.parametrize("form", ["plain", "custom"])
 def test_dump_and_restore(sql, form):
     sql(f"CREATE DATABASE {form}; CREATE DATABASE {form}_again")

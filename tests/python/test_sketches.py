@@ -33,6 +33,7 @@ OPTIONS = {
     "redis-hll": {},
     "hll": {"seed": 2**64 - 1},
 }
+STUB_TYPES = {"bool": "^bool", "int": "^int", "float": "^(float|int)", "str": "str|Literal|^_[A-Z]"}
 
 
 def filled(kind, keys):
@@ -79,8 +80,51 @@ def test_the_stubs_and_docstrings_follow_the_registry(kind):
     public = {name for name in dir(kind) if not name.startswith("_")} - {"kind"}
     assert {name for name in declared if not name.startswith("_")} == public
     assert all(getattr(kind, name).__doc__ for name in public)
-    options = re.findall(r"^    (\w+):", kind.__doc__, re.M)
-    assert [option.arg for option in declared["__init__"].args.kwonlyargs] == options
+    options = declared["__init__"].args
+    assert [option.arg for option in options.kwonlyargs] == list(kind._options)
+    for option, default in zip(options.kwonlyargs, options.kw_defaults, strict=True):
+        its_type, its_default = kind._options[option.arg]
+        annotation = ast.unparse(option.annotation)
+        assert re.search(STUB_TYPES[its_type], annotation), option.arg
+        # An option that has no default of its own is required, or None.
+        if default is not None and default.value is not None:
+            assert default.value == its_default, option.arg
+
+
+def test_filters_are_compared_intersected_and_folded():
+    early, late = (sketchline.BloomFilter(capacity=100_000) for _ in range(2))
+    assert early.add_if_new([1, 2, 1, None]).tolist() == [True, True, False, False]
+    assert late.add_if_new(2) is True
+    assert early.can_merge(late)
+    assert not early.can_merge(sketchline.BloomFilter(capacity=100_000, seed=1))
+    assert not early.can_merge(sketchline.HyperLogLog())
+    assert (early & late).contains([1, 2]).tolist() == [False, True]
+    assert 1 in early
+    early &= late
+    early.fold()
+    assert early.contains([1, 2]).tolist() == [False, True]
+    assert len(early.to_bytes()) < len(late.to_bytes()) / 8
+    assert not hasattr(sketchline.HyperLogLog, "fold")
+
+    full = sketchline.CuckooFilter(capacity=10)
+    added = full.try_add([7] * 100)
+    assert 0 < added.sum() == full.count(7) < 100
+
+
+def test_answers_come_with_their_bounds():
+    keys = [7, 7, 7, 50]
+    common, values = filled(sketchline.TopK, keys), filled(sketchline.DDSketch, keys)
+    assert common.count_bounds(7) == (3, 3, 3)
+    assert [item.key for item in common.above(0.5, certain=True)] == [7]
+    assert values.rank(10) == values.rank_bounds(10).upper == 0.75
+    early, late = (filled(sketchline.ExaLogLog, range(first, first + 60)) for first in (0, 50))
+    assert round(early.estimate_intersection(late).estimate) == 10
+    limiter = sketchline.RateLimiter(**OPTIONS["rate-limiter"])
+    limiter.update(keys)
+    assert limiter.remaining(7) == 2
+    groups = filled(sketchline.Grouped, keys)
+    assert groups.get(7).estimate() == 1
+    assert groups.get(8) is None
 
 
 def test_filters_answer_and_remove():

@@ -51,6 +51,28 @@ TEST_F(Filters, EachKindIsBuiltFromALogFullOfRepeats) {
   EXPECT_COMPLAINT("sketchline merge a b -o both", "--capacity 40000");
 }
 
+TEST_F(Filters, IntersectAndFoldKeepTheSharedKeys) {
+  output("seq 1 6000 | sketchline build bloom --capacity 100000 -o a");
+  output("seq 5001 9000 | sketchline build bloom --capacity 100000 -o b");
+  output("sketchline intersect a b -o both; sketchline fold both -o small");
+  EXPECT_EQ(output("seq 5001 6000 | sketchline filter small -v"), "");
+  EXPECT_LE(std::stod(output("seq 1 5000 | sketchline filter small | wc -l")), most_plausible(50));
+  EXPECT_LT(json("sketchline info small").at("bytes").get<int>(),
+            json("sketchline info both").at("bytes").get<int>() / 8);
+  output("seq 9 | sketchline build hll -o c");
+  EXPECT_COMPLAINT("sketchline intersect a c -o both", "different kinds");
+  EXPECT_COMPLAINT("sketchline fold c -o small", "cannot be folded");
+}
+
+TEST_F(Filters, RemoveTakesOutKeysThatAreThereOrNone) {
+  for (const std::string kind : {"cuckoo", "counting-bloom"}) {
+    output("seq 100 | sketchline build " + kind + " --fpr 1e-6 -o filter");
+    output("seq 3 100 | sketchline remove filter -o filter");
+    EXPECT_COMPLAINT("seq 3 | sketchline remove filter -o filter", "nothing was saved");
+    EXPECT_EQ(output("seq 100 | sketchline filter filter"), "1\n2\n");
+  }
+}
+
 TEST_F(Filters, TheExamplesDoTheirJobs) {
   EXPECT_EQ(figure("cache_guard", "found"), 50'000);
   EXPECT_LT(figure("cache_guard", "database_reads"), 51'000);

@@ -119,5 +119,17 @@ TEST_F(Summaries, SampleKeepsInputOrderAndDependsOnlyOnTheSeed) {
   EXPECT_COMPLAINT("sketchline sample", "-n is required");
 }
 
+TEST_F(Summaries, SavedSketchesGiveOverlapsRanksSharesAndBounds) {
+  output("seq 1 600 | sketchline build hll -o a; seq 501 900 | sketchline build hll -o b");
+  const auto both = json("sketchline compare a b");
+  EXPECT_NEAR(both.at("union").at("estimate").get<double>(), 900, 1);
+  EXPECT_NEAR(both.at("intersection").at("estimate").get<double>(), 100, 1);
+  output("printf '%s\\n' 1 1 1 50 > few; sketchline build top-k few -o top");
+  EXPECT_EQ(output("echo 1 | sketchline query top --bounds"), "3\t3\t3\t1\n");
+  EXPECT_EQ(json("sketchline info top --share 0.5").at("items").size(), 1);
+  EXPECT_EQ(json("sketchline quantiles few --rank 10").at("ranks").at(0).at("estimate"), 0.75);
+  EXPECT_COMPLAINT("sketchline info a --rank 1", "has no quantiles");
+}
+
 }  // namespace
 }  // namespace sketchline::test

@@ -36,7 +36,7 @@ struct Ability {
 enum class KeyUse : std::uint8_t { hash, hash_and_key, key, number };
 
 struct Adding : Ability {
-  static constexpr auto lack = "cannot add these keys: it needs the group of each, or all at once";
+  static constexpr auto lack = "needs the group of each key, or all its keys at once";
   /// Null `weights` means 1 for every key. A sketch that is not `Weighted` ignores weights.
   virtual void add_batch(const Keys& keys, const std::uint64_t* weights) = 0;
   virtual void add_key(const KeyRef& key, std::uint64_t weight) = 0;

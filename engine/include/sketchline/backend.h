@@ -1,6 +1,7 @@
 // Back ends: the same kernels, compiled for different instruction sets.
 #pragma once
 
+#include <cstdint>
 #include <string_view>
 #include <vector>
 
@@ -12,7 +13,7 @@ namespace sketchline {
 class Backend {
  public:
   /// The fastest that this CPU supports.
-  Backend() noexcept : id_(&kernels::supported().front()) {}
+  Backend() noexcept : Backend(kernels::supported().front()) {}
 
   /// The one with this name, in any letter case. Throws unless this CPU supports it.
   explicit Backend(std::string_view name);
@@ -20,19 +21,19 @@ class Backend {
   /// All that this CPU supports, fastest first. The last is "reference".
   static std::vector<Backend> supported();
 
-  std::string_view name() const noexcept { return id_->name; }
+  std::string_view name() const noexcept;
   bool operator==(const Backend&) const = default;
 
   /// This back end's kernels of one family.
   template <class Family>
   const Family& select(const kernels::ByBackend<Family>& family) const noexcept {
-    return *family[id_->index];
+    return *family[index_];
   }
 
  private:
-  explicit Backend(const kernels::BackendId* id) noexcept : id_(id) {}
+  explicit Backend(const kernels::BackendId& id) noexcept : index_(id.index) {}
 
-  const kernels::BackendId* id_;
+  std::uint8_t index_;
 };
 
 }  // namespace sketchline

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "sketchline/detail/buffer.h"
+#include "sketchline/detail/core/base/buffer.h"
 #include "sketchline/kernels/cuckoo.h"
 #include "sketchline/sketch.h"
 

@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "sketchline/detail/buffer.h"
+#include "sketchline/detail/core/base/buffer.h"
 #include "sketchline/guarantee.h"
 #include "sketchline/sketch.h"
 

@@ -31,7 +31,7 @@ struct HashedKey {
 class Hasher {
  public:
   explicit Hasher(std::uint64_t seed = default_seed, Backend backend = {}) noexcept
-      : salts_(seed), kernels_(&backend.select(kernels::hash_kernels)), backend_(backend) {}
+      : salts_(seed), backend_(backend) {}
 
   [[gnu::always_inline]] Hash hash(const KeyRef& key) const noexcept {
     return {key.is_number() ? kernels::hash_number(key.number(), salts_)
@@ -72,8 +72,8 @@ class Hasher {
     const detail::KeyColumn& column = keys.column();
     if (column.layout != detail::KeyColumn::Layout::numbers)
       return hash_other_rows(keys, first, out);
-    kernels_->numbers[static_cast<std::size_t>(column.number_type)](column.at<char>(first), salts_,
-                                                                    out);
+    backend_.select(kernels::hash_kernels)
+        .numbers[static_cast<std::size_t>(column.number_type)](column.at<char>(first), salts_, out);
   }
 
  private:
@@ -81,7 +81,6 @@ class Hasher {
   void hash_other_rows(const Keys& keys, std::size_t first, std::span<std::uint64_t> out) const;
 
   kernels::Salts salts_;
-  const kernels::HashKernels* kernels_;
   Backend backend_;
 };
 

@@ -6,7 +6,7 @@
 #include <span>
 
 #include "sketchline/any_sketch.h"
-#include "sketchline/detail/open_table.h"
+#include "sketchline/detail/core/base/open_table.h"
 
 namespace sketchline {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "sketchline/detail/key_store.h"
+#include "sketchline/detail/core/keys/key_store.h"
 #include "sketchline/guarantee.h"
 #include "sketchline/sketch.h"
 

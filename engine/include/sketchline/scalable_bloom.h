@@ -5,7 +5,7 @@
 #include <span>
 
 #include "sketchline/bloom_filter.h"
-#include "sketchline/detail/vector.h"
+#include "sketchline/detail/core/base/vector.h"
 
 namespace sketchline {
 

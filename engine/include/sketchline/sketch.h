@@ -120,7 +120,7 @@ class Sketch {
  private:
   virtual void clear_state() noexcept = 0;
 
-  Hasher hasher_;
+  [[no_unique_address]] Hasher hasher_;
   KeyKinds key_kinds_;
 };
 

@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "sketchline/any_sketch.h"
-#include "sketchline/detail/buffer.h"
+#include "sketchline/detail/core/base/buffer.h"
 
 namespace sketchline {
 

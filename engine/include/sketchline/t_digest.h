@@ -3,7 +3,7 @@
 
 #include <cstdint>
 
-#include "sketchline/detail/vector.h"
+#include "sketchline/detail/core/base/vector.h"
 #include "sketchline/quantile_sketch.h"
 
 namespace sketchline {

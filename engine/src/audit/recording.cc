@@ -13,7 +13,7 @@
 #include "core/keys/chunks.h"
 #include "core/keys/rows.h"
 #include "core/keys/weights.h"
-#include "sketchline/detail/key_store.h"
+#include "sketchline/detail/core/keys/key_store.h"
 
 namespace sketchline {
 namespace {

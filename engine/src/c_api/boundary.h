@@ -6,7 +6,7 @@
 
 #include "core/base/fail.h"
 #include "sketchline/arrow.h"
-#include "sketchline/detail/vector.h"
+#include "sketchline/detail/core/base/vector.h"
 #include "sketchline/registry.h"
 #include "sketchline/sketchline_c.h"
 #include "sketchline/view.h"

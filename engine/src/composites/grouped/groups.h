@@ -5,8 +5,8 @@
 #include <functional>
 
 #include "composites/grouped/group.h"
-#include "sketchline/detail/key_store.h"
-#include "sketchline/detail/open_table.h"
+#include "sketchline/detail/core/base/open_table.h"
+#include "sketchline/detail/core/keys/key_store.h"
 
 namespace sketchline::detail {
 

@@ -9,7 +9,7 @@
 #include <string_view>
 #include <utility>
 
-#include "sketchline/detail/key_store.h"
+#include "sketchline/detail/core/keys/key_store.h"
 
 namespace sketchline::detail {
 

@@ -2,6 +2,7 @@
 
 #include <strings.h>
 
+#include <algorithm>
 #include <string>
 
 #include "core/base/fail.h"
@@ -9,10 +10,10 @@
 namespace sketchline {
 namespace {
 
-const kernels::BackendId* find_backend(std::string_view name) {
+const kernels::BackendId& find_backend(std::string_view name) {
   std::string names;
   for (const kernels::BackendId& id : kernels::supported()) {
-    if (strcasecmp(id.name, std::string(name).c_str()) == 0) return &id;
+    if (strcasecmp(id.name, std::string(name).c_str()) == 0) return id;
     names.append(names.empty() ? "" : ", ").append(id.name);
   }
   detail::fail(ErrorCode::unsupported, "this CPU has no back end '", name, "'; it has ", names);
@@ -20,11 +21,15 @@ const kernels::BackendId* find_backend(std::string_view name) {
 
 }  // namespace
 
-Backend::Backend(std::string_view name) : id_(find_backend(name)) {}
+Backend::Backend(std::string_view name) : Backend(find_backend(name)) {}
+
+std::string_view Backend::name() const noexcept {
+  return std::ranges::find(kernels::supported(), index_, &kernels::BackendId::index)->name;
+}
 
 std::vector<Backend> Backend::supported() {
   std::vector<Backend> backends;
-  for (const kernels::BackendId& id : kernels::supported()) backends.push_back(Backend(&id));
+  for (const kernels::BackendId& id : kernels::supported()) backends.push_back(Backend(id));
   return backends;
 }
 

@@ -8,8 +8,8 @@
 #include <new>
 
 #include "core/base/fail.h"
-#include "sketchline/detail/buffer.h"
-#include "sketchline/detail/vector.h"
+#include "sketchline/detail/core/base/buffer.h"
+#include "sketchline/detail/core/base/vector.h"
 
 namespace sketchline {
 namespace {

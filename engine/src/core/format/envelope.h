@@ -9,7 +9,7 @@
 #include <string_view>
 
 #include "core/format/bytes.h"
-#include "sketchline/detail/buffer.h"
+#include "sketchline/detail/core/base/buffer.h"
 #include "sketchline/key.h"
 #include "sketchline/runtime.h"
 

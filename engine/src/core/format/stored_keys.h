@@ -2,7 +2,7 @@
 #pragma once
 
 #include "core/format/bytes.h"
-#include "sketchline/detail/key_store.h"
+#include "sketchline/detail/core/keys/key_store.h"
 
 namespace sketchline::detail {
 

@@ -78,7 +78,7 @@ void Hasher::refuse_seed() {
 void Hasher::hash_other_rows(const Keys& keys, std::size_t first,
                              std::span<std::uint64_t> out) const {
   const KeyColumn& column = keys.column();
-  const kernels::HashKernels& kernels = *kernels_;
+  const kernels::HashKernels& kernels = backend_.select(kernels::hash_kernels);
   switch (column.layout) {
     using enum KeyColumn::Layout;
     case numbers:

@@ -7,7 +7,7 @@
 
 #include "core/keys/weights.h"
 #include "families/sampling/random.h"
-#include "sketchline/detail/open_table.h"
+#include "sketchline/detail/core/base/open_table.h"
 #include "sketchline/reservoir.h"
 
 namespace sketchline {

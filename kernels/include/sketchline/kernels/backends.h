@@ -6,14 +6,14 @@
 #pragma once
 
 #include <array>
-#include <cstddef>
+#include <cstdint>
 #include <span>
 
 namespace sketchline::kernels {
 
 struct BackendId {
   const char* name;
-  std::size_t index;
+  std::uint8_t index;
 };
 
 /// One family's kernels, by `BackendId::index`. Each family has a table of its own, so that a

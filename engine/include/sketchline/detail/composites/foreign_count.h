@@ -6,7 +6,7 @@
 #include <span>
 #include <vector>
 
-#include "sketchline/detail/vector.h"
+#include "sketchline/detail/core/base/vector.h"
 #include "sketchline/hyper_log_log.h"
 #include "sketchline/value_type.h"
 

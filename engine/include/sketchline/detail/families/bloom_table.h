@@ -4,7 +4,7 @@
 #include <optional>
 #include <span>
 
-#include "sketchline/detail/buffer.h"
+#include "sketchline/detail/core/base/buffer.h"
 #include "sketchline/kernels/bloom.h"
 #include "sketchline/sketch.h"
 

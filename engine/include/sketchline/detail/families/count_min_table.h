@@ -2,7 +2,7 @@
 
 #include <cstdint>
 
-#include "sketchline/detail/buffer.h"
+#include "sketchline/detail/core/base/buffer.h"
 #include "sketchline/kernels/count_min.h"
 #include "sketchline/sketch.h"
 

@@ -7,8 +7,8 @@
 #include <functional>
 #include <span>
 
-#include "sketchline/detail/key_store.h"
-#include "sketchline/detail/open_table.h"
+#include "sketchline/detail/core/base/open_table.h"
+#include "sketchline/detail/core/keys/key_store.h"
 #include "sketchline/hasher.h"
 
 namespace sketchline::detail {

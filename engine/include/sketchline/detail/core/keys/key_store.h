@@ -5,7 +5,7 @@
 #include <cstring>
 #include <string_view>
 
-#include "sketchline/detail/vector.h"
+#include "sketchline/detail/core/base/vector.h"
 #include "sketchline/kernels/memory.h"
 #include "sketchline/key.h"
 

@@ -7,7 +7,7 @@
 #include <span>
 #include <utility>
 
-#include "sketchline/detail/vector.h"
+#include "sketchline/detail/core/base/vector.h"
 
 namespace sketchline::detail {
 
