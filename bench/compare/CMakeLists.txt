@@ -5,8 +5,6 @@ add_library(peers STATIC
 target_compile_options(peers PRIVATE -O3 -march=native)
 # Gathers would slow the loops that measure the machine.
 set_source_files_properties(peers/limits.cc PROPERTIES COMPILE_OPTIONS -fno-tree-slp-vectorize)
-# GCC 12 warns about its own AVX-512 intrinsics.
-target_compile_options(peers PRIVATE $<$<CXX_COMPILER_ID:GNU>:-Wno-uninitialized -Wno-maybe-uninitialized>)
 target_compile_definitions(peers PRIVATE NDEBUG)
 # Only this target sees the peers' headers, so that they shadow none of the system's elsewhere.
 target_include_directories(peers SYSTEM PRIVATE ${SKETCHLINE_PEERS}/include ${xxHash_INCLUDE_DIR})

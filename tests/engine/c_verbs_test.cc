@@ -106,6 +106,7 @@ TEST_F(CVerbs, WindowsLimitersAndGroups) {
 }
 
 TEST_F(CVerbs, OtherSystemsSketchesGoOutAndComeIn) {
+  batch.layout = SKETCHLINE_I64;
   const sketchline_sketch* const ours =
       filled("postgres-hll", {{"value_type", std::string("int64")}});
   Bytes theirs(10'000);
@@ -122,7 +123,7 @@ TEST_F(CVerbs, OtherSystemsSketchesGoOutAndComeIn) {
 TEST_F(CVerbs, ThreadsShareAConcurrentSketch) {
   for (const auto& [kind, arguments] :
        std::map<std::string, Arguments>{{"bloom", {{"capacity", 300.0}}},
-                                        {"count-min", {{"update", std::string("plain")}}},
+                                        {"count-min", {{"update", std::string("plain")}, {"wide", true}}},
                                         {"hll", {{"dense", true}}}}) {
     sketchline_concurrent* shared = nullptr;
     EXPECT_OK(sketchline_concurrent_create(create(kind, arguments), &options, &shared, &error));

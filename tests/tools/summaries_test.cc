@@ -127,7 +127,7 @@ TEST_F(Summaries, SavedSketchesGiveOverlapsRanksSharesAndBounds) {
   output("printf '%s\\n' 1 1 1 50 > few; sketchline build top-k few -o top");
   EXPECT_EQ(output("echo 1 | sketchline query top --bounds"), "3\t3\t3\t1\n");
   EXPECT_EQ(json("sketchline info top --share 0.5").at("items").size(), 1);
-  EXPECT_EQ(json("sketchline quantiles few --rank 10").at("ranks").at(0).at("estimate"), 0.75);
+  EXPECT_EQ(json("sketchline quantiles few --rank 10").at("ranks").at(0).at("rank"), 0.75);
   EXPECT_COMPLAINT("sketchline info a --rank 1", "has no quantiles");
 }
 

@@ -167,7 +167,7 @@ std::vector<Trial> try_delimiters(const std::string& text, const Reading& readin
 }
 
 /// What keeps the likeliest layout from being taken, and the option that settles it; or nothing.
-std::string doubt_about_columns(const std::vector<Trial>& trials, const Reading& reading,
+std::string ambiguity_of_columns(const std::vector<Trial>& trials, const Reading& reading,
                                 std::uint64_t lines_before) {
   const Trial& best = trials.front();
   const char delimiter = best.layout.dialect.delimiter;
@@ -219,7 +219,7 @@ bool is_settled(const std::vector<Trial>& trials, const Reading& reading) {
   return best.rows != 0 && best.fitting == best.rows && !reading.profile &&
          (best.is_table() || names_every_field(best.layout, reading)) &&
          is_first_row_stated(best.layout, reading) &&
-         doubt_about_columns(trials, reading, 0).empty();
+         ambiguity_of_columns(trials, reading, 0).empty();
 }
 
 /// R gives the rows' names no column in the header. It quotes the header, or else tabs rule out
@@ -299,17 +299,17 @@ TableLayout find_layout(Feed& feed, const Reading& reading, char usual_delimiter
   }
 
   Trial& best = trials.front();
-  std::string doubt = doubt_about_columns(trials, reading, lines_before);
+  std::string ambiguity = ambiguity_of_columns(trials, reading, lines_before);
   // Taking a record for the header would lose its key without a word.
-  if (doubt.empty() && best.layout.width != 0 && !is_first_row_stated(best.layout, reading) &&
+  if (ambiguity.empty() && best.layout.width != 0 && !is_first_row_stated(best.layout, reading) &&
       !best.signs.show_header())
-    doubt = "its first row may be a record; use --no-header if it is one, or else --header";
+    ambiguity = "its first row may be a record; use --no-header if it is one, or else --header";
   if (best.starts_with_hash && !reading.header_is_stated &&
-      (!doubt.empty() || best.fitting != best.rows))
+      (!ambiguity.empty() || best.fitting != best.rows))
     fail("{} starts with #; use --comment '#' if that is a comment, or else --header", feed.name());
-  if (doubt.empty()) return std::move(best.layout);
+  if (ambiguity.empty()) return std::move(best.layout);
   if (auto layout = try_row_names(sample, trials, reading)) return std::move(*layout);
-  fail("{}: {}", feed.name(), doubt);
+  fail("{}: {}", feed.name(), ambiguity);
 }
 
 }  // namespace sketchline::cli
