@@ -53,7 +53,10 @@ TEST_P(Able, ToChangeJustAsItSays) {
 
 TEST_P(Able, ToAnswerJustAsItSays) {
   expect<Querying>([](AnySketch& any) { EXPECT_GE(any.query(2), 1); });
-  expect<Membership>([&](AnySketch& any) { any.contains(keys, flags); EXPECT_TRUE(flags[0]); });
+  expect<Membership>([&](AnySketch& any) {
+    any.contains(keys, flags);
+    EXPECT_TRUE(flags[0]);
+  });
   expect<Frequency>([](AnySketch& any) { EXPECT_GE(any.count_bounds(2).upper, 3); });
   expect<Cardinality>([](AnySketch& any) { EXPECT_GE(any.distinct().upper, 3); });
   expect<Overlap>([&](AnySketch& any) {

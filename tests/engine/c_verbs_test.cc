@@ -121,10 +121,10 @@ TEST_F(CVerbs, OtherSystemsSketchesGoOutAndComeIn) {
 }
 
 TEST_F(CVerbs, ThreadsShareAConcurrentSketch) {
-  for (const auto& [kind, arguments] :
-       std::map<std::string, Arguments>{{"bloom", {{"capacity", 300.0}}},
-                                        {"count-min", {{"update", std::string("plain")}, {"wide", true}}},
-                                        {"hll", {{"dense", true}}}}) {
+  for (const auto& [kind, arguments] : std::map<std::string, Arguments>{
+           {"bloom", {{"capacity", 300.0}}},
+           {"count-min", {{"update", std::string("plain")}, {"wide", true}}},
+           {"hll", {{"dense", true}}}}) {
     sketchline_concurrent* shared = nullptr;
     EXPECT_OK(sketchline_concurrent_create(create(kind, arguments), &options, &shared, &error));
     const auto add = [&](std::size_t first) {

@@ -87,8 +87,8 @@ def test_the_stubs_and_docstrings_follow_the_registry(kind):
         annotation = ast.unparse(option.annotation)
         assert re.search(STUB_TYPES[its_type], annotation), option.arg
         # An option that has no default of its own is required, or None.
-        if default is not None and default.value is not None:
-            assert default.value == its_default, option.arg
+        if default is not None and ast.literal_eval(default) is not None:
+            assert ast.literal_eval(default) == its_default, option.arg
 
 
 def test_filters_are_compared_intersected_and_folded():
@@ -114,7 +114,7 @@ def test_filters_are_compared_intersected_and_folded():
 def test_answers_come_with_their_bounds():
     keys = [7, 7, 7, 50]
     common, values = filled(sketchline.TopK, keys), filled(sketchline.DDSketch, keys)
-    assert common.count_bounds(7) == (3, 3, 3)
+    assert common.count_bounds(7)[:3] == (3, 3, 3)
     assert [item.key for item in common.above(0.5, certain=True)] == [7]
     assert values.rank(10) == values.rank_bounds(10).upper == 0.75
     early, late = (filled(sketchline.ExaLogLog, range(first, first + 60)) for first in (0, 50))

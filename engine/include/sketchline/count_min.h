@@ -59,7 +59,6 @@ class CountMin final : public SketchOf<CountMin, Adding, Weighted, Frequency, He
   CountMin(CountMin&&) noexcept = default;
   CountMin& operator=(const CountMin& other) { return *this = CountMin(other); }
   CountMin& operator=(CountMin&&) noexcept = default;
-  ~CountMin() override = default;
 
   /// The memory that the counters of a sketch with these options start with.
   static std::size_t bytes_for(const Options& options);

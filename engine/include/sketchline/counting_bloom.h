@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "sketchline/detail/families/bloom_table.h"
+#include "sketchline/detail/families/bloom_based.h"
 
 namespace sketchline {
 
@@ -13,8 +13,8 @@ namespace sketchline {
 ///
 /// **Remove only keys that were added:** removing another that happens to look present takes counts
 /// from other keys. Adds never allocate. `merge` needs the same shape.
-class CountingBloom final : public SketchOf<CountingBloom, Adding, Removing, Membership,
-                                            Cardinality, Partitioned, FixedCapacity, Prefetching> {
+class CountingBloom final
+    : public detail::BloomBased<CountingBloom, Adding, Removing, Partitioned, Prefetching> {
  public:
   struct Options {
     /// The number of different keys at one time up to which the rate holds.
@@ -30,7 +30,6 @@ class CountingBloom final : public SketchOf<CountingBloom, Adding, Removing, Mem
   CountingBloom(CountingBloom&&) noexcept = default;
   CountingBloom& operator=(const CountingBloom& other) { return *this = CountingBloom(other); }
   CountingBloom& operator=(CountingBloom&&) noexcept = default;
-  ~CountingBloom() override = default;
 
   void add(const KeyRef& key) noexcept {
     record(key.kind());
@@ -47,42 +46,22 @@ class CountingBloom final : public SketchOf<CountingBloom, Adding, Removing, Mem
     table_.contains(keys, hasher(), found);
   }
 
-  /// The estimated number of different keys, and the rate that the present counters give.
-  double estimate() const noexcept { return table_.estimate(); }
-  Bounds bounds(double confidence = default_confidence) const override {
-    return table_.bounds(confidence);
-  }
-  double current_fpr() const noexcept { return table_.current_fpr(); }
-
   std::uint64_t capacity() const noexcept { return table_.size().capacity; }
   double fpr() const noexcept { return table_.size().fpr; }
-  std::size_t size_bytes() const noexcept override { return table_.bytes().size(); }
 
   static const Kind description;
 
  private:
   CountingBloom(detail::BloomTable table, std::uint64_t seed, Backend backend) noexcept
-      : SketchOf(seed, backend), table_(std::move(table)) {}
+      : BloomBased(std::move(table), seed, backend) {}
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
 
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
-  void add_key(const KeyRef& key, std::uint64_t /*weight*/) override { add(key); }
-  std::uint64_t query(const KeyRef& key) const override { return contains(key) ? 1 : 0; }
   void prefetch_hashes(kernels::Hashes hashes) const noexcept override { table_.prefetch(hashes); }
-  std::optional<std::uint64_t> sized_for() const noexcept override { return capacity(); }
-  MergeCheck compare_shape(const Sketch& other) const override {
-    return table_.compare_shape(as_self(other).table_);
-  }
-  void merge_state(const Sketch& other) override { table_.merge(as_self(other).table_); }
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
-  std::size_t peak_bytes() const noexcept override { return size_bytes(); }
   std::size_t add_part(kernels::Hashes hashes, const std::uint64_t* weights, Part part) override;
-  void clear_state() noexcept override { table_.clear(); }
   void encode(detail::Encoder& out) const override { table_.encode(out); }
   std::vector<Property> properties() const override { return table_.properties(); }
-  Health health(double /*confidence*/) const override { return table_.health(); }
-
-  detail::BloomTable table_;
 };
 
 }  // namespace sketchline

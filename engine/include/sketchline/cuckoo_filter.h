@@ -34,7 +34,6 @@ class CuckooFilter final
   CuckooFilter(CuckooFilter&&) noexcept = default;
   CuckooFilter& operator=(const CuckooFilter& other) { return *this = CuckooFilter(other); }
   CuckooFilter& operator=(CuckooFilter&&) noexcept = default;
-  ~CuckooFilter() override = default;
 
   /// Returns false, and changes nothing, if there is no room for the key.
   [[nodiscard]] bool add(const KeyRef& key) noexcept;

@@ -31,7 +31,6 @@ class DDSketch final : public QuantileSketch<DDSketch> {
   DDSketch(DDSketch&&) noexcept = default;
   DDSketch& operator=(const DDSketch& other) { return *this = DDSketch(other); }
   DDSketch& operator=(DDSketch&&) noexcept = default;
-  ~DDSketch() override = default;
 
   /// The estimated value at index floor(q x (count - 1)) of the sorted values.
   double quantile(double q) const { return quantile_bounds(q).estimate; }

@@ -35,7 +35,6 @@ class ExaLogLog final : public DistinctCounter<ExaLogLog> {
   ExaLogLog(ExaLogLog&&) noexcept = default;
   ExaLogLog& operator=(const ExaLogLog& other) { return *this = ExaLogLog(other); }
   ExaLogLog& operator=(ExaLogLog&&) noexcept = default;
-  ~ExaLogLog() override = default;
 
   static const Kind description;
 };

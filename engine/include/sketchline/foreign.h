@@ -8,7 +8,7 @@
 #include <vector>
 
 #include "sketchline/detail/composites/foreign_count.h"
-#include "sketchline/detail/families/bloom_table.h"
+#include "sketchline/detail/families/bloom_based.h"
 #include "sketchline/value_type.h"
 
 namespace sketchline {
@@ -26,8 +26,7 @@ struct ImportOptions {
 ///
 /// In all four classes a key is converted to the value type, or refused. A batch keeps the keys
 /// before a refused one, or most of them. `merge` needs the same value type and parameters.
-class ParquetBloom final : public SketchOf<ParquetBloom, Adding, Membership, Cardinality, Sharded,
-                                           FixedCapacity, Foreign> {
+class ParquetBloom final : public detail::BloomBased<ParquetBloom, Adding, Sharded, Foreign> {
  public:
   /// Give `capacity`, or else `bytes`.
   struct Options {
@@ -51,18 +50,11 @@ class ParquetBloom final : public SketchOf<ParquetBloom, Adding, Membership, Car
   bool contains(const KeyRef& key) const;
   void contains(const Keys& keys, std::span<std::uint8_t> answers) const override;
 
-  /// The estimated number of different keys.
-  double estimate() const noexcept { return table_.estimate(); }
-  Bounds bounds(double confidence = default_confidence) const override {
-    return table_.bounds(confidence);
-  }
-  std::size_t size_bytes() const noexcept override { return table_.bytes().size(); }
-
   static const Kind description;
 
  private:
   ParquetBloom(ValueType type, detail::BloomTable table, Backend backend) noexcept
-      : SketchOf(default_seed, backend), type_(type), table_(std::move(table)) {}
+      : BloomBased(std::move(table), default_seed, backend), type_(type) {}
   static std::unique_ptr<Sketch> decode(detail::Decoder& in);
   static std::unique_ptr<Sketch> import(std::span<const std::byte> bytes,
                                         const ImportOptions& options);
@@ -70,24 +62,16 @@ class ParquetBloom final : public SketchOf<ParquetBloom, Adding, Membership, Car
   std::vector<std::byte> exported() const override;
   bool takes_numbers() const noexcept override { return is_number(type_); }
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
-  void add_key(const KeyRef& key, std::uint64_t /*weight*/) override { add(key); }
   KeyUse key_use() const noexcept override { return KeyUse::key; }
-  std::uint64_t query(const KeyRef& key) const override { return contains(key) ? 1 : 0; }
-  std::optional<std::uint64_t> sized_for() const noexcept override { return table_.capacity(); }
   MergeCheck compare_shape(const Sketch& same_kind) const override;
-  void merge_state(const Sketch& other) override { table_.merge(as_self(other).table_); }
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;
-  std::size_t peak_bytes() const noexcept override { return size_bytes(); }
-  void clear_state() noexcept override { table_.clear(); }
   void encode(detail::Encoder& out) const override;
   std::vector<Property> properties() const override;
-  Health health(double /*confidence*/) const override { return table_.health(); }
 
   /// `found` is the answer for these very bits.
   bool may_hold_real(std::uint64_t word, bool found) const;
 
   ValueType type_;
-  detail::BloomTable table_;
 };
 
 /// What the three foreign HyperLogLogs have in common.

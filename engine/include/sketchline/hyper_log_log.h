@@ -35,7 +35,6 @@ class HyperLogLog final : public DistinctCounter<HyperLogLog>, public Prefetchin
   HyperLogLog(HyperLogLog&&) noexcept = default;
   HyperLogLog& operator=(const HyperLogLog& other) { return *this = HyperLogLog(other); }
   HyperLogLog& operator=(HyperLogLog&&) noexcept = default;
-  ~HyperLogLog() override = default;
 
   /// The memory that a sketch with these options takes once it is dense.
   static std::size_t bytes_for(const Options& options);

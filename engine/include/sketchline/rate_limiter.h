@@ -39,7 +39,6 @@ class RateLimiter final
   RateLimiter(RateLimiter&&) noexcept = default;
   RateLimiter& operator=(const RateLimiter& other) { return *this = RateLimiter(other); }
   RateLimiter& operator=(RateLimiter&&) noexcept = default;
-  ~RateLimiter() override = default;
 
   /// Admits the request if its cost fits in what the key has left.
   [[nodiscard]] bool allow(Time time, const KeyRef& key, Weight cost = 1);

@@ -32,7 +32,6 @@ class Reservoir final : public SketchOf<Reservoir, Adding, Weighted, Sampling, S
   Reservoir(Reservoir&&) noexcept = default;
   Reservoir& operator=(const Reservoir& other) { return *this = Reservoir(other); }
   Reservoir& operator=(Reservoir&&) noexcept = default;
-  ~Reservoir() override = default;
 
   /// Null rows and rows of weight 0 are never drawn. Throws, and changes nothing, if the total
   /// would pass 2^64 - 1. If there is no memory to grow, the rows before that point are in the

@@ -33,7 +33,6 @@ class ScalableBloom final : public SketchOf<ScalableBloom, Deduplicating, Member
   ScalableBloom(ScalableBloom&&) noexcept = default;
   ScalableBloom& operator=(const ScalableBloom& other) { return *this = ScalableBloom(other); }
   ScalableBloom& operator=(ScalableBloom&&) noexcept = default;
-  ~ScalableBloom() override = default;
 
   /// If there is no memory to grow, these throw, and the keys before that point stay.
   void add(const KeyRef& key) { add_if_new(key); }

@@ -47,7 +47,6 @@ class SlidingWindow final
   SlidingWindow(SlidingWindow&&) noexcept = default;
   SlidingWindow& operator=(const SlidingWindow& other) { return *this = SlidingWindow(other); }
   SlidingWindow& operator=(SlidingWindow&&) noexcept = default;
-  ~SlidingWindow() override = default;
 
   void add(Time time, const KeyRef& key) { add_at(time, key, 1); }
   void add(Time time, const KeyRef& key, Weight weight);

@@ -38,7 +38,6 @@ class TDigest final : public QuantileSketch<TDigest> {
   TDigest(TDigest&&) noexcept = default;
   TDigest& operator=(const TDigest& other) { return *this = TDigest(other); }
   TDigest& operator=(TDigest&&) noexcept = default;
-  ~TDigest() override = default;
 
   /// The estimated value at index floor(q x (count - 1)) of the sorted values.
   double quantile(double q) const;

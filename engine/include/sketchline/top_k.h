@@ -32,7 +32,6 @@ class TopK final : public SketchOf<TopK, Adding, Weighted, Frequency, HeavyHitte
   TopK(TopK&&) noexcept = default;
   TopK& operator=(const TopK& other) { return *this = TopK(other); }
   TopK& operator=(TopK&&) noexcept = default;
-  ~TopK() override = default;
 
   /// Null keys and their weights are skipped. Throws, and changes nothing, if the total would pass
   /// 2^64 - 1. If there is no memory to grow, the keys before that point are counted.

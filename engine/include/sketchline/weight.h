@@ -1,7 +1,6 @@
 // How many times a key counts.
 #pragma once
 
-#include <concepts>
 #include <cstdint>
 #include <span>
 

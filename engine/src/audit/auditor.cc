@@ -161,7 +161,7 @@ void slice_by_group(Audit& audit, const Grader& grader, const ExactCounts& exact
            std::tuple(!b.errors.meets_target, b.errors.judged, b.errors.absolute.mean, a.name);
   };
   const auto keep_worst = [&] {
-    std::sort(audit.groups.begin(), audit.groups.end(), worse);
+    std::ranges::sort(audit.groups, worse);
     audit.groups.resize(std::min(audit.groups.size(), most_groups));
   };
   for (std::size_t group = 0; group < questions.groups().size(); ++group) {

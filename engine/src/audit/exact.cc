@@ -64,7 +64,7 @@ double value_of(const KeyRef& key) {
 
 /// From steps that each hold their own weight.
 void sort_and_sum(Steps& steps) {
-  std::sort(steps.begin(), steps.end(), [](Step a, Step b) { return a.value < b.value; });
+  std::ranges::sort(steps, [](Step a, Step b) { return a.value < b.value; });
   for (std::size_t i = 1; i < steps.size(); ++i) steps[i].reach += steps[i - 1].reach;
 }
 
@@ -139,8 +139,7 @@ std::vector<Steps> sort_values(const ExactCounts& exact, std::span<const double>
 
 Steps::const_iterator step_at(const Steps& steps, double q) {
   const std::uint64_t index = detail::quantile_index(q, steps.back().reach);
-  return std::partition_point(steps.begin(), steps.end(),
-                              [index](Step step) { return step.reach <= index; });
+  return std::ranges::partition_point(steps, [index](Step step) { return step.reach <= index; });
 }
 
 }  // namespace sketchline::audit

@@ -185,7 +185,7 @@ std::vector<std::size_t> Grader::worst(std::size_t count) const {
          place += questions_.all().size())
       own = std::min(own, {-error_at(place, id, audit_.judged_by), place});
     if (own.first == 0 || (worst.size() == count && own > worst.back())) continue;
-    worst.insert(std::lower_bound(worst.begin(), worst.end(), own), own);
+    worst.insert(std::ranges::lower_bound(worst, own), own);
     if (worst.size() > count) worst.pop_back();
   }
   std::vector<std::size_t> places(worst.size());

@@ -1,7 +1,6 @@
 // From answers to their errors, and whether those will do.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "audit/questions.h"

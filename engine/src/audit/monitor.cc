@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cmath>
 
 #include "audit/rates.h"
@@ -229,7 +228,7 @@ void Monitor::observe_counts(Observation& seen) const {
     seen.lost_keys += answer < count ? 1 : 0;
     errors.push_back(static_cast<double>(answer - std::min(answer, count)));
   });
-  std::sort(errors.begin(), errors.end(), std::greater());
+  std::ranges::sort(errors, std::greater());
   const auto at = [&](double place) {
     return place < static_cast<double>(errors.size()) ? errors[static_cast<std::size_t>(place)] : 0;
   };

@@ -104,7 +104,7 @@ void add_level(std::vector<svg::Series>& series, const char* name, std::size_t c
                std::optional<double> level) {
   const auto& points = series.front().points;
   const auto near = [&](const auto& point) { return *level <= 20 * point.second; };
-  if (!level || std::none_of(points.begin(), points.end(), near)) return;
+  if (!level || std::ranges::none_of(points, near)) return;
   svg::Series line{
       name, colour, true, {{points.front().first, *level}, {points.back().first, *level}}};
   series.push_back(std::move(line));

@@ -48,7 +48,7 @@ Plan within_budget(const Kind& kind, Arguments arguments, PlanOptions options) {
   }
   if (sized) return kind.factory->plan(arguments, options);
   const auto is_budget = [](const Parameter& parameter) { return parameter.name == "bytes"; };
-  if (std::any_of(kind.parameters.begin(), kind.parameters.end(), is_budget)) {
+  if (std::ranges::any_of(kind.parameters, is_budget)) {
     // What it keeps beside its table comes out of the budget too.
     return largest_within(budget, std::max<std::uint64_t>(budget / 64, 1), [&](std::uint64_t step) {
       arguments["bytes"] = budget - 64 * step;
@@ -114,7 +114,7 @@ std::string to_command_line(const Arguments& arguments) {
   for (const auto& [name, value] : arguments) {
     if (value == Value(false)) continue;
     std::string option = name;
-    std::replace(option.begin(), option.end(), '_', '-');
+    std::ranges::replace(option, '_', '-');
     text.append(text.empty() ? "--" : " --").append(option);
     if (const auto* real = std::get_if<double>(&value)) text += ' ' + detail::text_of(*real, 15);
     if (const auto* count = std::get_if<std::uint64_t>(&value))

@@ -190,7 +190,7 @@ class QuantileQuestions final : public Questions {
   double rank_error(const Question& question, double estimate) const {
     const std::vector<Step>& steps = sorted_[question.group];
     const auto weight_of = [&](auto is_below) {
-      const auto end = std::partition_point(steps.begin(), steps.end(), is_below);
+      const auto end = std::ranges::partition_point(steps, is_below);
       return end == steps.begin() ? 0 : real(std::prev(end)->reach);
     };
     const double below = weight_of([&](Step step) { return step.value < estimate; });

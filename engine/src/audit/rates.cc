@@ -18,7 +18,7 @@ std::uint64_t count_false_positives(const AnySketch& filter) {
   for (std::uint64_t done = 0; done < probe_count; done += hashes.size()) {
     for (Hash& hash : hashes) hash.bits = kernels::mix(state += kernels::Salts::golden_ratio);
     filter.contains(filter->hasher().adopt(hashes, filter->key_kinds()), found);
-    hits += static_cast<std::uint64_t>(std::count(found.begin(), found.end(), 1));
+    hits += static_cast<std::uint64_t>(std::ranges::count(found, 1));
   }
   return hits;
 }

@@ -1,6 +1,5 @@
 #include "audit/wording.h"
 
-#include <algorithm>
 #include <array>
 
 #include "audit/words.h"

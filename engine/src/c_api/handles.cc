@@ -1,6 +1,5 @@
 // Making, storing and freeing sketches.
 #include <cstdio>
-#include <memory>
 
 #include "c_api/boundary.h"
 #include "sketchline/version.h"

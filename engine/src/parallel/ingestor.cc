@@ -48,8 +48,7 @@ std::size_t required_copy_bytes(const SketchRefs& sketches) {
 
 std::size_t affordable_lanes(const SketchRefs& sketches, const ParallelOptions& options) {
   const auto is_serial = [](const Sketch& sketch) { return !sketch.has<Sharded>(); };
-  if (std::any_of(sketches.begin(), sketches.end(), is_serial))
-    return std::min<std::size_t>(lanes_for(options), 1);
+  if (std::ranges::any_of(sketches, is_serial)) return std::min<std::size_t>(lanes_for(options), 1);
   const std::size_t bytes = required_copy_bytes(sketches);
   return bytes == 0 ? lanes_for(options)
                     : 1 + std::min(lanes_for(options) - 1, options.memory_budget / bytes);
@@ -71,7 +70,7 @@ class Ingestor::State {
         arena_(static_cast<int>(std::min(lanes(), usable_cores()))) {
     for (const Sketch& sketch : sketches) {
       const auto is_this = [&](const Sketch& other) { return &other == &sketch; };
-      if (std::count_if(sketches.begin(), sketches.end(), is_this) > 1) {
+      if (std::ranges::count_if(sketches, is_this) > 1) {
         fail(ErrorCode::invalid_argument, "a sketch is listed twice");
       }
     }
@@ -98,7 +97,7 @@ class Ingestor::State {
   void flush() {
     if (!weight_room_) return;
     const auto holds_back = [](const Shards& one) { return one.needs_hashes(); };
-    if (std::any_of(shards_.begin(), shards_.end(), holds_back)) {
+    if (std::ranges::any_of(shards_, holds_back)) {
       run(lanes(), [&](std::size_t lane) {
         for (Shards& one : shards_) one.drain(lane);
       });
@@ -142,9 +141,8 @@ class Ingestor::State {
       key_uses_.push_back(sketch.require<Adding>().key_use());
       if (const auto* const weighted = sketch.as<Weighted>())
         room = std::min(room, weighted->weight_room());
-      auto group = std::find_if(groups_.begin(), groups_.end(), [&](const Group& other) {
-        return other.hasher.seed() == sketch.seed();
-      });
+      auto group = std::ranges::find_if(
+          groups_, [&](const Group& other) { return other.hasher.seed() == sketch.seed(); });
       if (group == groups_.end()) group = groups_.insert(group, {sketch.hasher(), {}});
       group->shards.push_back(&shards_.emplace_back(sketch, lanes(), shared, options_.memory));
     }
@@ -159,7 +157,7 @@ class Ingestor::State {
     for (const Group& group : groups_) group.hasher.require_hashable(keys);
     for (const KeyUse use : key_uses_) detail::require_usable(use, keys);
     const auto sums = [](const Shards& one) { return one.takes_weights(); };
-    if (std::none_of(shards_.begin(), shards_.end(), sums)) return;
+    if (std::ranges::none_of(shards_, sums)) return;
     const std::uint64_t weight = detail::total_weight(keys, weights, max_total);
     lock.lock();
     if (weight > *weight_room_) detail::fail_total_overflow();

@@ -168,7 +168,7 @@ std::vector<Trial> try_delimiters(const std::string& text, const Reading& readin
 
 /// What keeps the likeliest layout from being taken, and the option that settles it; or nothing.
 std::string ambiguity_of_columns(const std::vector<Trial>& trials, const Reading& reading,
-                                std::uint64_t lines_before) {
+                                 std::uint64_t lines_before) {
   const Trial& best = trials.front();
   const char delimiter = best.layout.dialect.delimiter;
   if (best.header_is_misquoted) {

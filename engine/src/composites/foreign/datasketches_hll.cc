@@ -81,10 +81,10 @@ std::vector<std::uint64_t> read_table(ByteReader& fields, std::size_t cells, std
   for (ByteReader table(fields.get_bytes(4 * cells)); !table.at_end();) {
     if (const auto word = table.get<std::uint32_t>(); word != 0) words.push_back(word);
   }
-  std::sort(words.begin(), words.end());
+  std::ranges::sort(words);
   require_valid(words.size() == count, name, "it says that it has ", count, " entries, but has ",
                 words.size());
-  require_valid(std::adjacent_find(words.begin(), words.end()) == words.end() &&
+  require_valid(std::ranges::adjacent_find(words) == words.end() &&
                     (words.empty() || words[0] > address_mask),
                 name, "an entry is repeated, or has no rank");
   return words;
@@ -132,7 +132,7 @@ void read_nibbles(ByteReader& fields, const Header& header, std::size_t exceptio
                   name, "an exception does not match its register");
     ranks[index] = static_cast<std::uint8_t>(word >> address_bits);
   }
-  require_valid(std::find(ranks.begin(), ranks.end(), excepted) == ranks.end(), name,
+  require_valid(std::ranges::find(ranks, excepted) == ranks.end(), name,
                 "a register lacks its exception");
 }
 
@@ -151,7 +151,7 @@ std::vector<std::uint8_t> read_registers(ByteReader& fields, const Header& heade
   } else {
     std::memcpy(ranks.data(), fields.get_bytes(ranks.size()).data(), ranks.size());
   }
-  const std::uint8_t highest = *std::max_element(ranks.begin(), ranks.end());
+  const std::uint8_t highest = *std::ranges::max_element(ranks);
   require_valid(highest <= max_rank, name, "a register is above 63");
   if (highest == 0) ranks.clear();
   return ranks;
@@ -189,7 +189,7 @@ void write_registers(std::span<const std::uint8_t> ranks, detail::ByteWriter& ou
   std::array<double, 2> sums{};
   for (const std::uint8_t rank : ranks) sums[rank / 32] += std::ldexp(1.0, -rank);
   for (const double field : {0.0, sums[0], sums[1]}) out.put(field);
-  out.put(static_cast<std::uint32_t>(std::count(ranks.begin(), ranks.end(), 0)));
+  out.put(static_cast<std::uint32_t>(std::ranges::count(ranks, 0)));
   out.put(std::uint32_t{0});
   out.put_bytes(std::as_bytes(ranks));
 }

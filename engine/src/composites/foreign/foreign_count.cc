@@ -45,7 +45,7 @@ ForeignCount ForeignCount::import(const CounterFormat& format, std::span<const s
   image.scheme.type = type;
   image.scheme.seed = options.seed.value_or(0);
   ForeignCount count(format, image.scheme, options.runtime);
-  std::sort(image.listed.begin(), image.listed.end());
+  std::ranges::sort(image.listed);
   count.listed_.assign(image.listed.begin(), image.listed.end());
   if (image.ranks.empty()) return count;
 
@@ -107,10 +107,9 @@ void ForeignCount::leave_list() {
 void ForeignCount::add_hashes(kernels::Hashes hashes) {
   if (registers_) return raise(*registers_, hashes);
   std::vector<std::uint64_t> fresh;
-  std::copy_if(hashes.begin(), hashes.end(), std::back_inserter(fresh), [this](std::uint64_t hash) {
-    return !std::binary_search(listed_.begin(), listed_.end(), hash);
-  });
-  std::sort(fresh.begin(), fresh.end());
+  std::copy_if(hashes.begin(), hashes.end(), std::back_inserter(fresh),
+               [this](std::uint64_t hash) { return !std::ranges::binary_search(listed_, hash); });
+  std::ranges::sort(fresh);
   fresh.erase(std::unique(fresh.begin(), fresh.end()), fresh.end());
   if (fresh.empty()) return;
   if (listed_.size() + fresh.size() > format_->most_listed(scheme_)) {
@@ -155,10 +154,10 @@ MergeCheck ForeignCount::compare_shape(const ForeignCount& other) const {
                  value);
     return text;
   };
-  return {.error = Error(
-              ErrorCode::shape_mismatch,
-              join("cannot combine sketches with different parameters: (", options(*this),
-                   ") and (", options(other), "); build the second with those of the first"))};
+  return {.error = detail::error_of(ErrorCode::shape_mismatch,
+                                    "cannot combine sketches with different parameters: (",
+                                    options(*this), ") and (", options(other),
+                                    "); build the second with those of the first")};
 }
 
 void ForeignCount::merge(const ForeignCount& other) {

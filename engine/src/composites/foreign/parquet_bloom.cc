@@ -112,9 +112,10 @@ constinit const Kind ParquetBloom::description =
     });
 
 ParquetBloom::ParquetBloom(const Options& options)
-    : SketchOf(default_seed, options.backend),
-      type_(rules.checked(options.value_type)),
-      table_(size_for(options), options.backend.select(kernels::bloom_kernels), options.memory) {}
+    : ParquetBloom(
+          rules.checked(options.value_type),
+          {size_for(options), options.backend.select(kernels::bloom_kernels), options.memory},
+          options.backend) {}
 
 std::unique_ptr<Sketch> ParquetBloom::empty_copy(std::pmr::memory_resource* memory) const {
   return std::make_unique<ParquetBloom>(ParquetBloom(type_, table_.empty_copy(memory), backend()));
@@ -175,10 +176,9 @@ MergeCheck ParquetBloom::compare_shape(const Sketch& same_kind) const {
   if (type_ != other.type_) return {.error = rules.mismatch(type_, other.type_)};
   if (table_.shape() == other.table_.shape()) return {true};
   const std::uint64_t bytes = table_.shape().bits / 8;
-  return {.error = Error(ErrorCode::incompatible,
-                         detail::join("cannot combine filters of ", bytes, " and ",
-                                      other.table_.shape().bits / 8,
-                                      " bytes; build the second with bytes ", bytes))};
+  return {.error = detail::error_of(ErrorCode::incompatible, "cannot combine filters of ", bytes,
+                                    " and ", other.table_.shape().bits / 8,
+                                    " bytes; build the second with bytes ", bytes)};
 }
 
 std::vector<Property> ParquetBloom::properties() const {

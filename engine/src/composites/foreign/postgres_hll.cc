@@ -143,8 +143,8 @@ std::vector<std::byte> write(const Image& image) {
   const Scheme& scheme = image.scheme;
   const unsigned width = scheme.register_bits;
   const unsigned entry_bits = scheme.precision + width;
-  const auto used = image.ranks.size() -
-                    static_cast<std::size_t>(std::count(image.ranks.begin(), image.ranks.end(), 0));
+  const auto used =
+      image.ranks.size() - static_cast<std::size_t>(std::ranges::count(image.ranks, 0));
   // The extension would take the padding after entries of under 8 bits for another.
   const bool is_sparse = (scheme.cutoffs & sparse_flag) != 0 &&
                          used * entry_bits < 8 * full_bytes(scheme) && entry_bits >= 8;
@@ -158,7 +158,7 @@ std::vector<std::byte> write(const Image& image) {
   out.put(scheme.precision, 5);
   out.put(scheme.cutoffs, 8);
   std::vector<std::int64_t> hashes(image.listed.begin(), image.listed.end());
-  std::sort(hashes.begin(), hashes.end());
+  std::ranges::sort(hashes);
   for (const std::int64_t listed : hashes) out.put(static_cast<std::uint64_t>(listed), 64);
   for (std::size_t index = 0; index < image.ranks.size(); ++index) {
     if (is_sparse && image.ranks[index] != 0) out.put(index, scheme.precision);

@@ -73,7 +73,7 @@ Image read(Bytes bytes) {
   const std::string_view end = detail::chars_of(rest);
   require_valid(end.empty() || end == "\n" || end == "\r\n", name, end.size(),
                 " bytes follow its last register");
-  if (std::all_of(image.ranks.begin(), image.ranks.end(), std::logical_not())) image.ranks.clear();
+  if (std::ranges::all_of(image.ranks, std::logical_not())) image.ranks.clear();
   return image;
 }
 

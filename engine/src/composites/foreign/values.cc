@@ -199,7 +199,7 @@ std::size_t convert_texts(const Keys& keys, std::size_t first, std::span<const s
 
 ValueType value_type_named(std::string_view name) {
   if (name == "text" || name == "utf8") return bytes;
-  const auto* const found = std::find(type_names.begin(), type_names.end(), name);
+  const auto* const found = std::ranges::find(type_names, name);
   if (found != type_names.end()) return static_cast<ValueType>(found - type_names.begin());
   fail(ErrorCode::invalid_argument, "there is no value type '", name, "'; it says ",
        foreign::value_type_help);
@@ -215,8 +215,7 @@ namespace foreign {
 
 ValueType ValueRules::checked(ValueType type, bool may_be_unstated) const {
   if (type == unstated && types.size() == 1) return types[0];
-  if ((type == unstated && may_be_unstated) ||
-      std::find(types.begin(), types.end(), type) != types.end())
+  if ((type == unstated && may_be_unstated) || std::ranges::find(types, type) != types.end())
     return type;
   std::string names;
   for (const ValueType known : types)

@@ -207,7 +207,7 @@ MergeCheck Grouped::compare_shape(const Sketch& same_kind) const {
   const Grouped& other = as_self(same_kind);
   const auto incompatible = [](const auto&... cause) {
     return MergeCheck{
-        .error = Error(ErrorCode::incompatible, detail::join("cannot combine groups ", cause...))};
+        .error = detail::error_of(ErrorCode::incompatible, "cannot combine groups ", cause...)};
   };
   if (&model_.kind() != &other.model_.kind()) {
     return incompatible("of different kinds: ", model_.kind().name, " and ",
@@ -227,8 +227,8 @@ MergeCheck Grouped::compare_shape(const Sketch& same_kind) const {
                         to_string(other_names), ": 200 and \"200\" are different groups");
   }
   if (model_->check_merge(*other.model_).same_shape) return {true};
-  return {.error = Error(ErrorCode::shape_mismatch,
-                         "cannot combine groups whose sketches have other parameters")};
+  return {.error = detail::error_of(ErrorCode::shape_mismatch,
+                                    "cannot combine groups whose sketches have other parameters")};
 }
 
 void Grouped::merge_state(const Sketch& same_kind) {

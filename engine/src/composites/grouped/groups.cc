@@ -2,7 +2,6 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
 #include "families/frequency/listing.h"
 
@@ -15,8 +14,8 @@ constexpr std::size_t max_groups = std::size_t{1} << 31;
 constexpr std::size_t cached_groups = 4096;
 
 bool is_digits(std::string_view text) {
-  return !text.empty() && std::all_of(text.begin(), text.end(),
-                                      [](char byte) { return byte >= '0' && byte <= '9'; });
+  return !text.empty() &&
+         std::ranges::all_of(text, [](char byte) { return byte >= '0' && byte <= '9'; });
 }
 
 /// The eight bytes from `first` on, as a number that sorts as they do.
@@ -96,7 +95,7 @@ void Groups::visit_sorted(const std::function<void(const Key&, const Group&)>& v
     const std::size_t first = shared.value_or("").size();
     items.push_back({{rank, bytes_at(text, first), bytes_at(text, first + 8)}, &named});
   }
-  std::sort(items.begin(), items.end(), [this](const Item& a, const Item& b) {
+  std::ranges::sort(items, [this](const Item& a, const Item& b) {
     for (std::size_t i = 0; i < a.order.size(); ++i) {
       if (a.order[i] != b.order[i]) return a.order[i] < b.order[i];
     }

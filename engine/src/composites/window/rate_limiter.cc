@@ -128,8 +128,8 @@ double RateLimiter::error_bound() const { return used().epsilon() * static_cast<
 MergeCheck RateLimiter::compare_shape(const Sketch& same_kind) const {
   const RateLimiter& other = as_self(same_kind);
   if (limit_ == other.limit_) return window_.check_merge(other.window_);
-  return {.error = Error(ErrorCode::shape_mismatch, detail::join("cannot combine the limits ",
-                                                                 limit_, " and ", other.limit_))};
+  return {.error = detail::error_of(ErrorCode::shape_mismatch, "cannot combine the limits ", limit_,
+                                    " and ", other.limit_)};
 }
 
 std::vector<Property> RateLimiter::properties() const {

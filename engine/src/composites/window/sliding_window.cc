@@ -260,10 +260,9 @@ void SlidingWindow::add_if_new(const Keys& keys, std::span<std::uint8_t> is_new)
 MergeCheck SlidingWindow::compare_shape(const Sketch& same_kind) const {
   const SlidingWindow& other = as_self(same_kind);
   if (length_ == other.length_ && step_ == other.step_) return whole_->check_merge(*other.whole_);
-  return {.error = Error(
-              ErrorCode::shape_mismatch,
-              detail::join("cannot combine windows of length ", length_, " in steps of ", step_,
-                           " and length ", other.length_, " in steps of ", other.step_))};
+  return {.error = detail::error_of(ErrorCode::shape_mismatch, "cannot combine windows of length ",
+                                    length_, " in steps of ", step_, " and length ", other.length_,
+                                    " in steps of ", other.step_)};
 }
 
 void SlidingWindow::merge_state(const Sketch& same_kind) {

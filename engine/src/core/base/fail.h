@@ -34,6 +34,11 @@ std::string join(const Parts&... parts) {
   return join_parts({parts...});
 }
 
+template <class... Parts>
+Error error_of(ErrorCode code, const Parts&... parts) {
+  return {code, join(parts...)};
+}
+
 /// Throws an error whose message is the parts, joined.
 template <class... Parts>
 [[noreturn, gnu::cold, gnu::noinline]] void fail(ErrorCode code, const Parts&... parts) {

@@ -126,7 +126,7 @@ void Keys::keep_rows(IsKept is_kept) {
 
 void Keys::mark_null_pointers() {
   const std::span rows(column_.at<const char*>(0), size());
-  if (std::find(rows.begin(), rows.end(), nullptr) != rows.end())
+  if (std::ranges::find(rows, nullptr) != rows.end())
     keep_rows([rows](std::size_t row) { return rows[row] != nullptr; });
 }
 

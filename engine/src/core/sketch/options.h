@@ -2,7 +2,6 @@
 // once, as `option<&Options::field>(name, help)`; its type and default follow from the field.
 #pragma once
 
-#include <algorithm>
 #include <array>
 #include <cstdint>
 #include <optional>

@@ -17,7 +17,8 @@ void Sketch::clear() noexcept {
 
 MergeCheck Sketch::check_merge(const Sketch& other) const {
   const auto incompatible = [](const auto&... cause) {
-    return MergeCheck{.error = Error(ErrorCode::incompatible, join("cannot combine ", cause...))};
+    return MergeCheck{.error =
+                          detail::error_of(ErrorCode::incompatible, "cannot combine ", cause...)};
   };
   if (&kind() != &other.kind()) {
     const Kind& foreign = has<Foreign>() ? kind() : other.kind();
@@ -28,8 +29,8 @@ MergeCheck Sketch::check_merge(const Sketch& other) const {
   }
   const auto* const merging = as<Merging>();
   if (merging == nullptr)
-    return {.error = Error(ErrorCode::unsupported,
-                           join("a sketch of kind ", kind().name, " ", Merging::lack))};
+    return {.error = detail::error_of(ErrorCode::unsupported, "a sketch of kind ", kind().name, " ",
+                                      Merging::lack)};
   // The seeds may be secret, so the message leaves them out.
   if (seed() != other.seed() && merging->needs_same_seed())
     return incompatible("sketches with different seeds");

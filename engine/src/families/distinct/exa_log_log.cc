@@ -165,7 +165,7 @@ void Exa::store(View table, std::byte* out) {
 template <>
 bool Exa::restore(const std::byte* in, Table table, unsigned precision) {
   std::memcpy(table.data(), in, table.size_bytes());
-  return std::all_of(table.begin(), table.end(), [&](Register state) {
+  return std::ranges::all_of(table, [&](Register state) {
     const unsigned rank = state >> exaloglog_flag_bits;
     const std::uint32_t below_rank_1 =
         exaloglog_flags >> (std::clamp(rank, 1U, exaloglog_flag_bits + 1) - 1);

@@ -120,8 +120,7 @@ Sums sums_of(const HyperLogLog& counter, unsigned top) {
   kernels::HllSummary summary =
       counter.backend().select(kernels::hll_kernels).summarise(ranks, precision);
   if (top != kernels::hll_max_rank(precision)) {
-    summary.saturated =
-        static_cast<decltype(summary.saturated)>(std::count(ranks.begin(), ranks.end(), top));
+    summary.saturated = static_cast<decltype(summary.saturated)>(std::ranges::count(ranks, top));
   }
   return {sum_of(summary.octaves, 0), corrected_sum(summary, registers, top),
           static_cast<double>(summary.empty), static_cast<double>(summary.saturated) / registers,

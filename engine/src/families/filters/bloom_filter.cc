@@ -55,9 +55,9 @@ constinit const Kind BloomFilter::description = detail::describe<BloomFilter, de
 });
 
 BloomFilter::BloomFilter(const Options& options)
-    : SketchOf(options.seed, options.backend),
-      table_(bloom::size_for(options), options.backend.select(kernels::bloom_kernels),
-             options.memory) {}
+    : BloomBased({bloom::size_for(options), options.backend.select(kernels::bloom_kernels),
+                  options.memory},
+                 options.seed, options.backend) {}
 
 std::size_t BloomFilter::bytes_for(const Options& options) {
   return bloom::size_for(options).shape.lines() * 64;

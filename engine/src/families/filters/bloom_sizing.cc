@@ -1,6 +1,5 @@
 #include "families/filters/bloom_sizing.h"
 
-#include <algorithm>
 #include <cmath>
 
 #include "core/base/fail.h"

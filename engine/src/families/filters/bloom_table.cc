@@ -32,9 +32,9 @@ MergeCheck BloomTable::compare_shape(const BloomTable& other) const {
                 size.shape.probes, " probes",
                 size.capacity != 0 ? join(", capacity ", size.capacity, " at fpr ", size.fpr) : "");
   };
-  return {.error = Error(ErrorCode::shape_mismatch,
-                         join("cannot combine filters of different shapes: (", describe(size_),
-                              ") and (", describe(other.size_), ")"))};
+  return {.error = detail::error_of(ErrorCode::shape_mismatch,
+                                    "cannot combine filters of different shapes: (",
+                                    describe(size_), ") and (", describe(other.size_), ")")};
 }
 
 // Both are true of this shape. Keeping the greater makes the order of merges irrelevant.

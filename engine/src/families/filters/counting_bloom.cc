@@ -32,9 +32,9 @@ constinit const Kind CountingBloom::description =
     });
 
 CountingBloom::CountingBloom(const Options& options)
-    : SketchOf(options.seed, options.backend),
-      table_(bloom::counting_size_for(options.capacity, options.fpr),
-             options.backend.select(kernels::counting_bloom_kernels), options.memory) {}
+    : BloomBased({bloom::counting_size_for(options.capacity, options.fpr),
+                  options.backend.select(kernels::counting_bloom_kernels), options.memory},
+                 options.seed, options.backend) {}
 
 std::unique_ptr<Sketch> CountingBloom::empty_copy(std::pmr::memory_resource* memory) const {
   return std::make_unique<CountingBloom>(

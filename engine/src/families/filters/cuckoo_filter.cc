@@ -174,10 +174,10 @@ void CuckooFilter::contains(const Keys& keys, std::span<std::uint8_t> found) con
 MergeCheck CuckooFilter::compare_shape(const Sketch& same_kind) const {
   const CuckooFilter& other = as_self(same_kind);
   if (shape_ == other.shape_) return {true};
-  return {.error = Error(ErrorCode::shape_mismatch,
-                         detail::join("cannot combine filters of different shapes: capacity ",
-                                      capacity_, " at fpr ", fpr_, " and capacity ",
-                                      other.capacity_, " at fpr ", other.fpr_))};
+  return {.error = detail::error_of(ErrorCode::shape_mismatch,
+                                    "cannot combine filters of different shapes: capacity ",
+                                    capacity_, " at fpr ", fpr_, " and capacity ", other.capacity_,
+                                    " at fpr ", other.fpr_)};
 }
 
 void CuckooFilter::merge_state(const Sketch& same_kind) {

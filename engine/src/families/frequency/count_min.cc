@@ -165,16 +165,18 @@ MergeCheck CountMin::compare_shape(const Sketch& same_kind) const {
                         one.depth());
   };
   if (table_.shape() != other.table_.shape()) {
-    return {.error = Error(ErrorCode::shape_mismatch,
-                           detail::join("cannot combine Count-Min sketches of different shapes: (",
-                                        describe(*this), ") and (", describe(other), ")"))};
+    return {.error = detail::error_of(ErrorCode::shape_mismatch,
+                                      "cannot combine Count-Min sketches of different shapes: (",
+                                      describe(*this), ") and (", describe(other), ")")};
   }
   if (update() != other.update())
-    return {.error = Error(ErrorCode::incompatible,
-                           "cannot combine a conservative Count-Min sketch with a plain one")};
+    return {.error = detail::error_of(
+                ErrorCode::incompatible,
+                "cannot combine a conservative Count-Min sketch with a plain one")};
   if (hottest_.has_value() != other.hottest_.has_value())
-    return {.error = Error(ErrorCode::incompatible,
-                           "only one of these Count-Min sketches keeps its hottest keys")};
+    return {.error =
+                detail::error_of(ErrorCode::incompatible,
+                                 "only one of these Count-Min sketches keeps its hottest keys")};
   return {hottest_count() == other.hottest_count() && delta_ == other.delta_};
 }
 

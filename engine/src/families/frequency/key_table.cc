@@ -1,7 +1,6 @@
 #include "sketchline/detail/families/key_table.h"
 
 #include <algorithm>
-#include <bit>
 
 #include "core/format/stored_keys.h"
 

@@ -50,9 +50,8 @@ TopKeys list_keys(const KeyTable& table, const BoundsOf& bounds_of, std::size_t 
   const auto stands_out = [&](const TopKeys::Item& item) {
     return item.count.lower > list.others_upper;
   };
-  list.separated =
-      list.others_upper == 0 ||
-      (list.items.size() == count && std::all_of(list.items.begin(), list.items.end(), stands_out));
+  list.separated = list.others_upper == 0 ||
+                   (list.items.size() == count && std::ranges::all_of(list.items, stands_out));
   return list;
 }
 

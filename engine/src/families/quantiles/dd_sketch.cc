@@ -281,9 +281,9 @@ Bounds DDSketch::rank_bounds(double value) const {
 MergeCheck DDSketch::compare_shape(const Sketch& same_kind) const {
   const DDSketch& other = as_self(same_kind);
   if (steps_ == other.steps_) return {true};
-  return {.error = Error(ErrorCode::shape_mismatch,
-                         detail::join("cannot combine sketches with different relative errors: ",
-                                      relative_error(), " and ", other.relative_error()))};
+  return {.error = detail::error_of(ErrorCode::shape_mismatch,
+                                    "cannot combine sketches with different relative errors: ",
+                                    relative_error(), " and ", other.relative_error())};
 }
 
 void DDSketch::merge_state(const Sketch& same_kind) {
@@ -312,7 +312,7 @@ void DDSketch::clear_state() noexcept {
   first_adds_.buckets.clear();
   first_adds_.adds = 0;
   thin_octaves_.clear();
-  std::fill(counts_.begin(), counts_.end(), 0);
+  std::ranges::fill(counts_, 0);
   stats_ = {};
 }
 

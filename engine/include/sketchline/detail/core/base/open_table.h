@@ -45,7 +45,7 @@ class OpenTable {
   void prefetch(std::uint64_t hash) const noexcept {
     __builtin_prefetch(&slots_[hash & (size() - 1)]);
   }
-  void clear() noexcept { std::fill(slots_.begin(), slots_.end(), Slot{}); }
+  void clear() noexcept { std::ranges::fill(slots_, Slot{}); }
 
   std::span<Slot> slots() noexcept { return slots_; }
   std::span<const Slot> slots() const noexcept { return slots_; }
