@@ -30,6 +30,15 @@ if(SKETCHLINE_SANITIZE)
   add_link_options(-fsanitize=${SKETCHLINE_SANITIZE})
 endif()
 
+# A host that links with --gc-sections then drops the calls that it never makes.
+add_compile_options(-ffunction-sections -fdata-sections)
+
+# For the sources that even a program with one Bloom filter links. -O3 makes them a quarter larger,
+# and no faster.
+function(optimise_for_footprint)
+  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+endfunction()
+
 # Most of a file's time goes on the standard library. The release build does without this, so it
 # still finds a missing include.
 function(precompile target)

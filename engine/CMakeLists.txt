@@ -78,6 +78,9 @@ add_library(sketchline_core
   src/composites/window/sliding_window.cc
   src/registry/exchange.cc
   src/registry/kinds.cc)
+get_target_property(common_sources sketchline_core SOURCES)
+list(FILTER common_sources INCLUDE REGEX "^src/(core/|families/filters/bloom_)")
+optimise_for_footprint(${common_sources})
 ship_library(sketchline_core core cxx.map sketchline-targets)
 set_target_properties(sketchline_core PROPERTIES OUTPUT_NAME sketchline)
 # The public headers stay within C++20, so that they ask no more of a host than they must.

@@ -23,11 +23,14 @@ add_library(sketchline_kernels OBJECT
   simd/hash.cc
   simd/hll.cc
   simd/quantiles.cc
+  simd/rehash.cc
   simd/text.cc)
 target_include_directories(sketchline_kernels PRIVATE . include)
 target_include_directories(sketchline_kernels SYSTEM PRIVATE ${xxHash_INCLUDE_DIR}
   $<TARGET_PROPERTY:hwy::hwy,INTERFACE_INCLUDE_DIRECTORIES>)
 # Left to itself, GCC packs a key's scattered counters into slow gathers and scatters.
 target_compile_options(sketchline_kernels PRIVATE -fno-tree-vectorize)
+
+optimise_for_footprint(hash_bytes.cc reference/bloom.cc simd/bloom.cc simd/hash.cc)
 
 install(DIRECTORY include/ TYPE INCLUDE)

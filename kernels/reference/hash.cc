@@ -46,8 +46,7 @@ constexpr HashKernels hash_kernels{
                 numbers<std::uint32_t>, numbers<std::uint64_t>, numbers<float>, numbers<double>},
     .strings = strings,
     .fixed_width = fixed_width,
-    .xxh64_words = xxh64_words,
-    .choose = choose,
 };
+constexpr RehashKernels rehash_kernels{xxh64_words, choose};
 
 }  // namespace sketchline::kernels::reference

@@ -16,6 +16,7 @@
 namespace sketchline::kernels::reference {
 
 extern const HashKernels hash_kernels;
+extern const RehashKernels rehash_kernels;
 extern const BloomKernels bloom_kernels;
 extern const BloomKernels counting_bloom_kernels;
 extern const SharedBloomKernels shared_bloom_kernels;

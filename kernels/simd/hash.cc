@@ -118,6 +118,12 @@ void numbers(const void* keys, const Salts& shared_salts, std::span<Word> out) {
   }
 }
 
+/// A long key gains nothing from being inlined, so all share one copy of that code.
+HWY_INLINE Word hash_text(const char* bytes, std::size_t size, Word seed) {
+  return size <= XXH3_MIDSIZE_MAX ? XXH3_64bits_withSeed(bytes, size, seed)
+                                  : hash_bytes({bytes, size}, seed);
+}
+
 /// XXH3 takes another path past each of these lengths.
 constexpr std::array<std::size_t, 7> path_ends{3, 8, 16, 32, 64, 96, 128};
 constexpr auto path_of_length = [] {
@@ -157,7 +163,7 @@ HWY_INLINE void hash_on_path(const std::string_view* keys, std::span<const std::
     if constexpr (Path != path_ends.size()) {
       if (size > path_ends[Path]) __builtin_unreachable();
     }
-    out[row] = XXH3_64bits_withSeed(keys[row].data(), size, seed);
+    out[row] = hash_text(keys[row].data(), size, seed);
   }
 }
 
@@ -190,7 +196,7 @@ HWY_FLATTEN void strings(const std::string_view* keys, Word seed, std::span<Word
     first += count;
   }
   for (; first < out.size(); ++first)
-    out[first] = XXH3_64bits_withSeed(keys[first].data(), keys[first].size(), seed);
+    out[first] = hash_text(keys[first].data(), keys[first].size(), seed);
 }
 
 /// Knowing the range of `width` lets the compiler lift XXH3's choice of path out of the loop.
@@ -200,7 +206,7 @@ HWY_INLINE bool hash_if_within(const char* keys, std::size_t width, Word seed,
   if (width < Least || width > Most) return false;
   for (Word& hash : out) {
     prefetch_later_keys(keys);
-    hash = XXH3_64bits_withSeed(keys, width, seed);
+    hash = hash_text(keys, width, seed);
     keys += width;
   }
   return true;
@@ -213,65 +219,6 @@ HWY_FLATTEN void fixed_width(const char* keys, std::size_t width, Word seed, std
   hash_if_within<0, SIZE_MAX>(keys, width, seed, out);
 }
 
-template <std::size_t Width>
-HWY_INLINE Words xxh64_vector(Words words) {
-  const WordsTag d;
-  const auto times = [d](Words some, Word prime) HWY_ATTR { return Mul(some, Set(d, prime)); };
-  const Words start = Set(d, XXH_PRIME64_5 + Width);
-  if constexpr (Width == 8) {
-    words = times(hn::RotateRight<64 - 31>(times(words, XXH_PRIME64_2)), XXH_PRIME64_1);
-    words = Add(times(hn::RotateRight<64 - 27>(Xor(start, words)), XXH_PRIME64_1),
-                Set(d, XXH_PRIME64_4));
-  } else {
-    words = Xor(start, times(words, XXH_PRIME64_1));
-    words = Add(times(hn::RotateRight<64 - 23>(words), XXH_PRIME64_2), Set(d, XXH_PRIME64_3));
-  }
-  return xor_shift<32>(
-      times(xor_shift<29>(times(xor_shift<33>(words), XXH_PRIME64_2)), XXH_PRIME64_3));
-}
-
-void xxh64_words(Hashes words, std::size_t width, Word* out) {
-  const WordsTag d;
-  std::size_t i = 0;
-  for (; i + hn::Lanes(d) <= words.size(); i += hn::Lanes(d)) {
-    const Words some = LoadU(d, &words[i]);
-    StoreU(width == 8 ? xxh64_vector<8>(some) : xxh64_vector<4>(some), d, out + i);
-  }
-  for (; i < words.size(); ++i) out[i] = XXH64(&words[i], width, 0);
-}
-
-constexpr std::size_t choice_run = 64;
-
-/// False only if none of a run is chosen. It needs no masks, which are slow to gather.
-HWY_INLINE bool may_choose(const Word* run, Word low_bits) {
-  const LineTag<std::uint32_t> d;
-  const auto* const halves = reinterpret_cast<const std::uint32_t*>(run);
-  const auto tested = Set(d, static_cast<std::uint32_t>(low_bits));
-  auto least = tested;
-  HWY_UNROLL(16)
-  for (std::size_t i = 0; i < 2 * choice_run; i += hn::Lanes(d)) {
-    const auto some = LoadU(d, halves + i);
-    least = hn::Min(least, And(Xor(some, hn::Shuffle2301(some)), tested));
-  }
-  return !hn::AllFalse(d, hn::Eq(least, hn::Zero(d)));
-}
-
-std::size_t choose(Hashes hashes, unsigned halvings, std::uint16_t* places) {
-  const Word low_bits = (Word{1} << halvings) - 1;
-  std::size_t count = 0;
-  for (std::size_t first = 0; first < hashes.size(); first += choice_run) {
-    const std::size_t size = std::min(choice_run, hashes.size() - first);
-    if (size == choice_run && HWY_LIKELY(!may_choose(&hashes[first], low_bits))) continue;
-    for_each_match(
-        &hashes[first], size,
-        [&](auto d, auto words) HWY_ATTR {
-          return hn::Eq(And(Xor(words, ShiftRight<32>(words)), Set(d, low_bits)), hn::Zero(d));
-        },
-        [&](std::size_t i) HWY_ATTR { places[count++] = static_cast<std::uint16_t>(first + i); });
-  }
-  return count;
-}
-
 }  // namespace
 
 constexpr HashKernels hash_kernels{
@@ -280,8 +227,6 @@ constexpr HashKernels hash_kernels{
                 numbers<std::uint32_t>, numbers<std::uint64_t>, numbers<float>, numbers<double>},
     .strings = strings,
     .fixed_width = fixed_width,
-    .xxh64_words = xxh64_words,
-    .choose = choose,
 };
 
 }  // namespace sketchline::kernels::HWY_NAMESPACE

@@ -114,7 +114,7 @@ TEST(ParquetHashes, AreTheSameOnEveryBackEnd) {
     for (std::uint64_t& word : words) word >>= 64 - 8 * width;
     const auto hashed = [&](Backend backend) {
       Words hashes(words.size());
-      backend.select(kernels::hash_kernels).xxh64_words(words, width, hashes.data());
+      backend.select(kernels::rehash_kernels).xxh64_words(words, width, hashes.data());
       return hashes;
     };
     for (const Backend backend : Backend::supported())
@@ -127,7 +127,7 @@ TEST(ChosenHashes, AreTheSameOnEveryBackEnd) {
   hashes[70] = 0;
   const auto chosen = [&](Backend backend, std::size_t count, unsigned halvings) {
     std::vector<std::uint16_t> places(count);
-    places.resize(backend.select(kernels::hash_kernels)
+    places.resize(backend.select(kernels::rehash_kernels)
                       .choose({hashes.data(), count}, halvings, places.data()));
     return places;
   };

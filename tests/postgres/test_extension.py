@@ -335,7 +335,7 @@ def test_sketches_are_made_from_sketches(sql):
     assert sql(f"SELECT {merges}") == "t|f"
     less = f"sketch_remove({over('cuckoo', 1, 2, 'capacity=9, fpr=1e-6')}, 2)"
     assert sql(f"SELECT sketch_contains({less}, 1), sketch_contains({less}, 2)") == "t|f"
-    recent = over("window", 1, 2, "of=top-k, length=8")
+    recent = over("window", 1, 2, "of=top-k, length=8, start=0")
     assert (
         sql(
             f"SELECT sketch_estimate(sketch_advance_to({recent}, t), 1) FROM (VALUES (1), (99)) v(t)"

@@ -119,7 +119,7 @@ void Monitor::track(const Keys& keys, Apply apply, Note note) {
     column.validity_offset = keys.column().validity_offset + first;
     apply(first, piece);
     const std::size_t count = hasher.backend()
-                                  .select(kernels::hash_kernels)
+                                  .select(kernels::rehash_kernels)
                                   .choose({hashes.data(), size}, halvings_, chosen.data());
     std::size_t noted = 0;
     for (const std::uint16_t row : std::span(chosen.data(), count)) {

@@ -71,7 +71,7 @@ void hash_texts(std::span<const std::string_view> texts, std::uint64_t* hashes) 
 /// power of two, the low half can carry into the next block, which a step back undoes.
 void hash_values(const Values& values, const BloomShape& shape, Backend backend,
                  std::uint64_t* hashes) {
-  backend.select(kernels::hash_kernels).xxh64_words(values.words, values.width, hashes);
+  backend.select(kernels::rehash_kernels).xxh64_words(values.words, values.width, hashes);
   if (values.texts.size() == 1)
     hashes[0] = XXH64(values.texts[0].data(), values.texts[0].size(), 0);
   if (values.texts.size() > 1) hash_texts(values.texts, hashes);

@@ -31,11 +31,15 @@ struct HashKernels {
   void (*strings)(const std::string_view* keys, std::uint64_t seed, std::span<std::uint64_t> out);
   void (*fixed_width)(const char* keys, std::size_t width, std::uint64_t seed,
                       std::span<std::uint64_t> out);
+};
+extern const ByBackend<HashKernels> hash_kernels;
+
+struct RehashKernels {
   /// XXH64, with seed 0, of the low 4 or 8 bytes of each word, whose other bytes are zero.
   void (*xxh64_words)(Hashes words, std::size_t width, std::uint64_t* out);
   /// Writes the places of the hashes that are chosen, in order, and returns how many.
   std::size_t (*choose)(Hashes hashes, unsigned halvings, std::uint16_t* places);
 };
-extern const ByBackend<HashKernels> hash_kernels;
+extern const ByBackend<RehashKernels> rehash_kernels;
 
 }  // namespace sketchline::kernels
