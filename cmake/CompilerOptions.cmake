@@ -34,9 +34,9 @@ endif()
 add_compile_options(-ffunction-sections -fdata-sections)
 
 # For the sources that even a program with one Bloom filter links. -O3 makes them a quarter larger,
-# and no faster.
-function(optimise_for_footprint)
-  set_property(SOURCE ${ARGN} APPEND PROPERTY COMPILE_OPTIONS $<$<CONFIG:Release>:-O2>)
+# and no faster. -Os is for those that no key passes through.
+function(optimise_at level)
+  set_property(SOURCE ${ARGN} PROPERTY COMPILE_OPTIONS "$<$<CONFIG:Release>:${level}>")
 endfunction()
 
 # Most of a file's time goes on the standard library. The release build does without this, so it

@@ -25,6 +25,7 @@ add_library(sketchline_core
   src/core/format/hex.cc
   src/core/format/saving.cc
   src/core/keys/arrow.cc
+  src/core/keys/checked_views.cc
   src/core/keys/hasher.cc
   src/core/keys/keys.cc
   src/core/keys/nulls.cc
@@ -40,6 +41,7 @@ add_library(sketchline_core
   src/families/distinct/coupons.cc
   src/families/distinct/exa_log_log.cc
   src/families/distinct/hyper_log_log.cc
+  src/families/filters/bloom_description.cc
   src/families/filters/bloom_filter.cc
   src/families/filters/bloom_model.cc
   src/families/filters/bloom_sizing.cc
@@ -78,9 +80,9 @@ add_library(sketchline_core
   src/composites/window/sliding_window.cc
   src/registry/exchange.cc
   src/registry/kinds.cc)
-get_target_property(common_sources sketchline_core SOURCES)
-list(FILTER common_sources INCLUDE REGEX "^src/(core/|families/filters/bloom_)")
-optimise_for_footprint(${common_sources})
+optimise_at("-O2;-ftree-vectorize" src/core/format/envelope.cc src/core/keys/rows.cc
+  src/families/filters/bloom_model.cc src/families/filters/bloom_sizing.cc src/families/filters/bloom_table.cc)
+optimise_at(-Os src/core/base/fail.cc src/core/sketch/options.cc src/families/filters/bloom_description.cc)
 ship_library(sketchline_core core cxx.map sketchline-targets)
 set_target_properties(sketchline_core PROPERTIES OUTPUT_NAME sketchline)
 # The public headers stay within C++20, so that they ask no more of a host than they must.

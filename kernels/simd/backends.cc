@@ -44,8 +44,7 @@ std::int64_t runnable_targets() {
   if ((getauxval(AT_HWCAP) & HWCAP_SVE) == 0) return targets;
   const int bytes = prctl(PR_SVE_GET_VL) & PR_SVE_VL_LEN_MASK;
   targets |= HWY_SVE | (bytes == 32 ? HWY_SVE_256 : 0);
-  if ((getauxval(AT_HWCAP2) & HWCAP2_SVE2) != 0)
-    targets |= HWY_SVE2 | (bytes == 16 ? HWY_SVE2_128 : 0);
+  if ((getauxval(AT_HWCAP2) & HWCAP2_SVE2) != 0 && bytes == 16) targets |= HWY_SVE2_128;
 #endif
   return targets;
 }

@@ -28,6 +28,21 @@ HWY_INLINE void prefetch_block(const void* block, bool may_straddle) {
   if (may_straddle) prefetch(static_cast<const char*>(block) + sizeof(Cells) - 1);
 }
 
+/// Keeps the offsets in a stretch of bytes, puts their hashes into `kept`, and returns how many.
+inline HWY_NOINLINE std::size_t keep_offsets(std::span<Word> offsets, Word begin, Word length,
+                                             const Word* hashes, Word* kept) {
+  std::size_t count = 0;
+  for_each_match(
+      offsets.data(), offsets.size(),
+      [&](auto d, auto offset)
+          HWY_ATTR { return hn::Lt(hn::Sub(offset, Set(d, begin)), Set(d, length)); },
+      [&](std::size_t i) {
+        offsets[count] = offsets[i];
+        kept[count++] = hashes[i];
+      });
+  return count;
+}
+
 /// Where the keys of a chunk fall in one segment.
 template <class Cells>
 class Probes {
@@ -46,18 +61,9 @@ class Probes {
   /// Drops the probes that fall outside `lines`. The hashes that are left go into `kept`.
   HWY_INLINE void keep_within(Range lines, Word* kept) {
     const Word begin = 64 * lines.begin - first_byte_;  // It may wrap around, and so may offsets.
-    const Word length = 64 * (lines.end - lines.begin);
-    std::size_t count = 0;
-    for_each_match(
-        offsets_.data(), count_,
-        [&](auto d, auto offset)
-            HWY_ATTR { return hn::Lt(hn::Sub(offset, Set(d, begin)), Set(d, length)); },
-        [&, hashes = hashes_](std::size_t i) {
-          offsets_[count] = offsets_[i];
-          kept[count++] = hashes[i];
-        });
+    count_ = keep_offsets({offsets_.data(), count_}, begin, 64 * (lines.end - lines.begin), hashes_,
+                          kept);
     hashes_ = kept;
-    count_ = count;
   }
 
   /// Calls `visit(i, block, pattern)` for each probe, in order.
@@ -152,7 +158,7 @@ struct OneKey {
 
 template <class Cells>
 struct Batch {
-  HWY_INLINE static void set_all(const Probes<Cells>& probes, void* table) {
+  HWY_NOINLINE static void set_all(const Probes<Cells>& probes, void* table) {
     probes.visit(table,
                  [](std::size_t, Cells& block, Pattern pattern) HWY_ATTR { block.set(pattern); });
   }

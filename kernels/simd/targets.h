@@ -4,10 +4,10 @@
 #include "reference/reference.h"
 
 // The low 15 bits are Highway's x86 targets, and the next 15 Arm's. Those left out add build time
-// but no speed here.
+// and size, but no speed here.
 #define HWY_DISABLED_TARGETS \
   (0x3FFFFFFFLL &            \
-   ~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_SVE | HWY_SVE2 | HWY_SVE_256 | HWY_SVE2_128))
+   ~(HWY_AVX3 | HWY_AVX2 | HWY_SSE4 | HWY_NEON | HWY_SVE | HWY_SVE_256 | HWY_SVE2_128))
 
 // Highway's assertions call its library, and only its headers are used.
 #define HWY_IS_DEBUG_BUILD 0
