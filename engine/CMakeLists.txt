@@ -80,8 +80,11 @@ add_library(sketchline_core
   src/composites/window/sliding_window.cc
   src/registry/exchange.cc
   src/registry/kinds.cc)
-optimise_at("-O2;-ftree-vectorize" src/core/format/envelope.cc src/core/keys/rows.cc
-  src/families/filters/bloom_model.cc src/families/filters/bloom_sizing.cc src/families/filters/bloom_table.cc)
+# The checksum and the conversions of keys need those two parts of -O3.
+optimise_at("-O2;$<$<CXX_COMPILER_ID:GNU>:-fpeel-loops>" src/core/format/envelope.cc)
+optimise_at("-O2;-ftree-vectorize" src/core/keys/rows.cc src/core/sketch/sketch.cc)
+optimise_at(-O2 src/families/filters/bloom_filter.cc src/families/filters/bloom_model.cc
+  src/families/filters/bloom_sizing.cc src/families/filters/bloom_table.cc)
 optimise_at(-Os src/core/base/fail.cc src/core/sketch/options.cc src/families/filters/bloom_description.cc)
 ship_library(sketchline_core core cxx.map sketchline-targets)
 set_target_properties(sketchline_core PROPERTIES OUTPUT_NAME sketchline)

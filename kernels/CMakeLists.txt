@@ -31,6 +31,6 @@ target_include_directories(sketchline_kernels SYSTEM PRIVATE ${xxHash_INCLUDE_DI
 # Left to itself, GCC packs a key's scattered counters into slow gathers and scatters.
 target_compile_options(sketchline_kernels PRIVATE -fno-tree-vectorize)
 
-optimise_at(-O2 hash_bytes.cc reference/bloom.cc simd/bloom.cc simd/hash.cc)
+optimise_at(-O2 reference/bloom.cc simd/bloom.cc simd/hash.cc)
 
 install(DIRECTORY include/ TYPE INCLUDE)

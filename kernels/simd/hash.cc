@@ -120,8 +120,7 @@ void numbers(const void* keys, const Salts& shared_salts, std::span<Word> out) {
 
 /// A long key gains nothing from being inlined, so all share one copy of that code.
 HWY_INLINE Word hash_text(const char* bytes, std::size_t size, Word seed) {
-  return size <= XXH3_MIDSIZE_MAX ? XXH3_64bits_withSeed(bytes, size, seed)
-                                  : hash_bytes({bytes, size}, seed);
+  return size <= 128 ? XXH3_64bits_withSeed(bytes, size, seed) : hash_bytes({bytes, size}, seed);
 }
 
 /// XXH3 takes another path past each of these lengths.

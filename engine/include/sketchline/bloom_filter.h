@@ -91,6 +91,8 @@ class BloomFilter final : public detail::BloomBased<BloomFilter, Deduplicating, 
   static const Kind description;
 
  private:
+  static std::unique_ptr<Sketch> decode(detail::Decoder& in);
+
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
   void prefetch_hashes(kernels::Hashes hashes) const noexcept override { table_.prefetch(hashes); }
   std::unique_ptr<Sketch> empty_copy(std::pmr::memory_resource* memory) const override;

@@ -8,27 +8,28 @@
 
 namespace sketchline::detail {
 
+template <class Place>
 struct SetBits {
-  std::array<std::array<std::uint8_t, 8>, 256> places{};
+  std::array<std::array<Place, 8>, 256> places{};
   std::array<std::uint8_t, 256> count{};
 
   constexpr SetBits() {
     for (unsigned byte = 0; byte < 256; ++byte) {
       for (unsigned bits = byte; bits != 0; bits &= bits - 1)
-        places[byte][count[byte]++] = static_cast<std::uint8_t>(std::countr_zero(bits));
+        places[byte][count[byte]++] = static_cast<Place>(std::countr_zero(bits));
     }
   }
 };
-inline constexpr SetBits set_bits;
 
 /// Appends `first` plus the place of each set bit, and returns the new end. It needs room for
 /// eight.
 template <class Place>
 Place* append_set_bits(unsigned byte, Place first, Place* end) noexcept {
-  std::array<Place, 8> eight;
-  for (std::size_t i = 0; i < eight.size(); ++i) eight[i] = first + set_bits.places[byte][i];
+  static constexpr SetBits<Place> table;
+  std::array<Place, 8> eight = table.places[byte];
+  for (Place& place : eight) place += first;
   std::memcpy(end, eight.data(), sizeof eight);
-  return end + set_bits.count[byte];
+  return end + table.count[byte];
 }
 
 }  // namespace sketchline::detail

@@ -74,10 +74,7 @@ class ByteReader {
     return flag == 1;
   }
   std::span<const std::byte> get_bytes(std::size_t size) {
-    if (size > rest_.size()) {
-      require_sound(!format_.empty(), "its sizes do not agree");
-      require_valid(false, format_, "it is cut short by at least ", size - rest_.size(), " bytes");
-    }
+    if (size > rest_.size()) refuse_end(size - rest_.size());
     return std::exchange(rest_, rest_.subspan(size)).first(size);
   }
 
@@ -85,6 +82,12 @@ class ByteReader {
   bool at_end() const { return rest_.empty(); }
 
  private:
+  [[noreturn, gnu::cold, gnu::noinline]] void refuse_end(std::size_t missing) const {
+    require_sound(!format_.empty(), "its sizes do not agree");
+    require_valid(false, format_, "it is cut short by at least ", missing, " bytes");
+    std::unreachable();
+  }
+
   std::span<const std::byte> rest_;
   std::string_view format_;
 };

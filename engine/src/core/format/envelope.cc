@@ -7,6 +7,7 @@
 #include <array>
 
 #include "core/base/fail.h"
+#include "sketchline/kernels/key_hash.h"
 
 namespace sketchline::detail {
 namespace {
@@ -59,7 +60,7 @@ Header read_header(std::span<const std::byte> file, bool verifies) {
   require_sound(header.state_size == body - header.state_offset, "it has bytes past its end");
   Checksum checksum = 0;
   std::memcpy(&checksum, file.data() + body, sizeof checksum);
-  require_sound(!verifies || checksum == XXH3_64bits(file.data(), body),
+  require_sound(!verifies || checksum == kernels::hash_bytes(chars_of(file.first(body)), 0),
                 "its checksum does not match");
   return header;
 }
@@ -93,7 +94,7 @@ std::size_t Encoder::file_size() const {
 void Encoder::write(const Append& append) const {
   XXH3_state_t hash{};
   XXH3_64bits_reset(&hash);
-  const auto put_piece = [&](std::span<const std::byte> piece) {
+  const auto put_piece = [&](std::span<const std::byte> piece) __attribute__((noinline)) {
     XXH3_64bits_update(&hash, piece.data(), piece.size());
     append(piece);
   };

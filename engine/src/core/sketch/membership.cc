@@ -1,4 +1,4 @@
-// The forms in which a filter's answers go out.
+// A filter's answers as a bitmap, or as a list of rows.
 #include <cstring>
 
 #include "core/base/set_bits.h"
@@ -34,15 +34,6 @@ void for_each_run(const Membership& filter, const Keys& keys, Use use) {
 }
 
 }  // namespace
-
-void Membership::query(const Keys& keys, std::span<std::uint64_t> answers) const {
-  detail::require_place_per_key("answers", answers.size(), keys.size());
-  for_each_run(
-      *this, keys,
-      [out = answers.data()](std::size_t first, std::size_t size, const std::uint8_t* found) {
-        std::copy_n(found, size, out + first);
-      });
-}
 
 void Membership::contains_bitmap(const Keys& keys, std::span<std::uint8_t> bitmap) const {
   if (bitmap.size() < (keys.size() + 7) / 8) {

@@ -51,6 +51,17 @@ void detail::merge(Sketch& sketch, const Sketch& other) {
   sketch.record(other.key_kinds());
 }
 
+void Membership::query(const Keys& keys, std::span<std::uint64_t> answers) const {
+  detail::require_place_per_key("answers", answers.size(), keys.size());
+  detail::Scratch<std::uint8_t> found;
+  for (std::size_t first = 0; first < keys.size(); first += kernels::max_chunk) {
+    const std::size_t size = std::min(kernels::max_chunk, keys.size() - first);
+    size == keys.size() ? contains(keys, {found.data(), size})
+                        : contains(keys.slice(first, size), {found.data(), size});
+    std::copy_n(found.data(), size, &answers[first]);
+  }
+}
+
 void Sketch::prefetch(const Keys& keys) const {
   if (const auto* const table = as<Prefetching>()) {
     detail::for_each_chunk(keys, hasher(), 0, [table](const detail::Chunk& chunk) {

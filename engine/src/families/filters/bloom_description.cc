@@ -1,4 +1,4 @@
-// How a Bloom filter is made, and how front ends see it.
+// A Bloom filter as front ends see it.
 #include <array>
 
 #include "core/sketch/planning.h"
@@ -35,13 +35,6 @@ Plan plan_sketch(Arguments arguments, const PlanOptions& options) {
   return bloom::plan_of(shape, std::move(arguments), guarantee);
 }
 
-std::unique_ptr<Sketch> decode(detail::Decoder& in) {
-  const Backend backend = in.runtime().backend;
-  return std::make_unique<BloomFilter>(
-      detail::BloomTable::decode(in, backend.select(kernels::bloom_kernels), false),
-      Hasher(in.seed(), backend));
-}
-
 }  // namespace
 
 constinit const Kind BloomFilter::description = detail::describe<BloomFilter, decode, plan_sketch>({
@@ -50,19 +43,6 @@ constinit const Kind BloomFilter::description = detail::describe<BloomFilter, de
     .summary = "was this key seen? May say yes wrongly, but never no",
     .parameters = parameters,
 });
-
-BloomFilter::BloomFilter(const Options& options)
-    : BloomBased({bloom::size_for(options), options.backend.select(kernels::bloom_kernels),
-                  options.memory},
-                 options.seed, options.backend) {}
-
-std::size_t BloomFilter::bytes_for(const Options& options) {
-  return bloom::size_for(options).shape.lines() * 64;
-}
-
-std::unique_ptr<Sketch> BloomFilter::empty_copy(std::pmr::memory_resource* memory) const {
-  return std::make_unique<BloomFilter>(table_.empty_copy(memory), hasher());
-}
 
 std::vector<Property> BloomFilter::properties() const {
   return table_.properties(Property{"layout", detail::name_of(layout())});

@@ -1,10 +1,25 @@
 #include "sketchline/bloom_filter.h"
 
 #include "core/keys/chunks.h"
+#include "core/sketch/storage.h"
+#include "families/filters/bloom_sizing.h"
 
 namespace sketchline {
 
 using kernels::Hashes;
+
+BloomFilter::BloomFilter(const Options& options)
+    : BloomBased({bloom::size_for(options), options.backend.select(kernels::bloom_kernels),
+                  options.memory},
+                 options.seed, options.backend) {}
+
+std::size_t BloomFilter::bytes_for(const Options& options) {
+  return bloom::size_for(options).shape.lines() * 64;
+}
+
+std::unique_ptr<Sketch> BloomFilter::empty_copy(std::pmr::memory_resource* memory) const {
+  return std::make_unique<BloomFilter>(table_.empty_copy(memory), hasher());
+}
 
 void BloomFilter::add_batch(const Keys& keys, const std::uint64_t* /*weights*/) {
   begin_batch(keys);
@@ -42,6 +57,13 @@ void BloomFilter::fold(std::optional<double> fpr) {
     detail::fail(ErrorCode::invalid_argument,
                  "this filter was not sized for a rate, so fold needs an fpr");
   table_.fold(fpr.value_or(table_.size().fpr));
+}
+
+std::unique_ptr<Sketch> BloomFilter::decode(detail::Decoder& in) {
+  const Backend backend = in.runtime().backend;
+  return std::make_unique<BloomFilter>(
+      detail::BloomTable::decode(in, backend.select(kernels::bloom_kernels), false),
+      Hasher(in.seed(), backend));
 }
 
 }  // namespace sketchline
