@@ -336,12 +336,8 @@ def test_sketches_are_made_from_sketches(sql):
     less = f"sketch_remove({over('cuckoo', 1, 2, 'capacity=9, fpr=1e-6')}, 2)"
     assert sql(f"SELECT sketch_contains({less}, 1), sketch_contains({less}, 2)") == "t|f"
     recent = over("window", 1, 2, "of=top-k, length=8, start=0")
-    assert (
-        sql(
-            f"SELECT sketch_estimate(sketch_advance_to({recent}, t), 1) FROM (VALUES (1), (99)) v(t)"
-        )
-        == "1\n0"
-    )
+    later = f"sketch_estimate(sketch_advance_to({recent}, t), 1)"
+    assert sql(f"SELECT {later} FROM (VALUES (1), (99)) v(t)") == "1\n0"
     theirs = over("postgres-hll", 1, 99, "value_type=int32")
     again = f"sketch_import('postgres-hll', sketch_export('postgres-hll', {theirs}), 'int32', 0)"
     assert sql(f"SELECT {again}::bytea = {theirs}::bytea") == "t"

@@ -114,7 +114,7 @@ inline std::vector<Variant> variants() {
 /// The sketch, or the model of its groups.
 inline const AnySketch& answering(const AnySketch& sketch) {
   const auto* const groups = sketch.get_if<Grouped>();
-  return groups != nullptr ? groups->model() : sketch;
+  return *(groups != nullptr ? &groups->model() : &sketch);
 }
 
 /// Adds the keys. A cuckoo filter takes those that it has room for. Among groups, a key's hash

@@ -59,7 +59,11 @@ TEST_F(Filters, IntersectAndFoldKeepTheSharedKeys) {
   EXPECT_LE(std::stod(output("seq 1 5000 | sketchline filter small | wc -l")), most_plausible(50));
   EXPECT_LT(json("sketchline info small").at("bytes").get<int>(),
             json("sketchline info both").at("bytes").get<int>() / 8);
-  output("seq 9 | sketchline build hll -o c");
+  EXPECT_COMPLAINT("sketchline fold small --fpr 1e-12 -o small", "cannot lower it");
+  output("seq 9 | sketchline build hll -o c; seq 9 | sketchline build bloom -o d");
+  EXPECT_COMPLAINT("sketchline intersect c c -o both", "use compare");
+  EXPECT_COMPLAINT("sketchline compare a b", "use intersect");
+  EXPECT_COMPLAINT("sketchline intersect a d -o both", "--capacity");
   EXPECT_COMPLAINT("sketchline intersect a c -o both", "different kinds");
   EXPECT_COMPLAINT("sketchline fold c -o small", "cannot be folded");
 }
@@ -71,6 +75,8 @@ TEST_F(Filters, RemoveTakesOutKeysThatAreThereOrNone) {
     EXPECT_COMPLAINT("seq 3 | sketchline remove filter -o filter", "nothing was saved");
     EXPECT_EQ(output("seq 100 | sketchline filter filter"), "1\n2\n");
   }
+  output("seq 9 | sketchline build cuckoo --capacity 99 -o a; sketchline merge a a -o twice");
+  EXPECT_THAT(output("echo 5 | sketchline remove twice -o once 2>&1"), testing::HasSubstr("1 of these keys still read as present"));
 }
 
 TEST_F(Filters, TheExamplesDoTheirJobs) {

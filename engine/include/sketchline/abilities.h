@@ -131,7 +131,7 @@ struct Partitioned : Sharded {
 };
 
 struct Intersecting : Ability {
-  static constexpr auto lack = "cannot be intersected";
+  static constexpr auto lack = "cannot be intersected, as a bloom can";
   /// Keeps every key that both hold. It has the same needs as a merge.
   virtual void intersect(const Sketch& other) = 0;
 };
@@ -180,7 +180,7 @@ struct Cardinality : Ability {
 };
 
 struct Overlap : Cardinality {
-  static constexpr auto lack = "cannot estimate the keys that it shares with another";
+  static constexpr auto lack = "cannot estimate a shared count, as hll and exaloglog can";
   /// The estimated number of keys in both. It has the same needs as a merge.
   virtual Bounds estimate_intersection(const Sketch& other, double confidence) const = 0;
 };

@@ -71,6 +71,7 @@ class CuckooFilter final
 
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
   void add_key(const KeyRef& key, std::uint64_t weight) override;
+  using Membership::query;
   std::uint64_t query(const KeyRef& key) const override { return contains(key) ? 1 : 0; }
   MergeCheck compare_shape(const Sketch& same_kind) const override;
   void merge_state(const Sketch& same_kind) override;

@@ -58,6 +58,7 @@ class ScalableBloom final : public SketchOf<ScalableBloom, Deduplicating, Member
 
   void add_batch(const Keys& keys, const std::uint64_t* weights) override;
   void add_key(const KeyRef& key, std::uint64_t /*weight*/) override { add(key); }
+  using Membership::query;
   std::uint64_t query(const KeyRef& key) const override { return contains(key) ? 1 : 0; }
   void clear_state() noexcept override;
   void encode(detail::Encoder& out) const override;

@@ -25,7 +25,7 @@ std::span<const std::byte> bytes_of(const void* bytes, std::size_t size) {
 /// After `size` was set for a caller's buffer.
 void require_fit(const void* bytes, std::size_t capacity, std::size_t size) {
   if (bytes != nullptr && size > capacity)
-    detail::fail(ErrorCode::invalid_argument, "the sketch needs ", size, " bytes, but has ",
+    detail::fail(ErrorCode::invalid_argument, "the sketch needs ", size, " bytes, but the buffer has ",
                  capacity);
 }
 
@@ -53,7 +53,7 @@ sketchline_status report_failure(sketchline_error* error) noexcept {
   }
 }
 
-void refuse_null(const char* name) { detail::fail(ErrorCode::invalid_argument, name, " is NULL"); }
+void refuse_null(const char* name) { detail::fail(ErrorCode::invalid_argument, name, std::string_view(name).ends_with('s') ? " are NULL" : " is NULL"); }
 
 // A function with C linkage is the same function in any namespace.
 extern "C" {

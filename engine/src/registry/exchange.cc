@@ -20,7 +20,7 @@ std::vector<std::byte> export_sketch(std::string_view format, const Sketch& sket
   if (&kind == &sketch.kind()) return sketch.require<Foreign>().exported();
   detail::fail(
       ErrorCode::incompatible, "a sketch of kind ", sketch.kind().name, " cannot become a ", format,
-      ", which hashes its keys differently; build one from the keys, as ", kind.class_name);
+      ", which hashes its keys differently; build one of kind ", kind.name, " from the keys (", kind.class_name, " in C++ and Python)");
 }
 
 void export_file(std::string_view format, const Sketch& sketch, const std::filesystem::path& path,

@@ -113,7 +113,13 @@ void remove(const Settings& asked) {
   };
   if (sketch.has<Multiset>()) {
     const auto [hashes, kinds] = different_keys(settings, sketch->hasher());
-    take_out(sketch->hasher().adopt(hashes, kinds));
+    const Keys keys = sketch->hasher().adopt(hashes, kinds);
+    take_out(keys);
+    // Another copy may be a different key's, so taking that too could lose it.
+    sketch.contains(keys, removed);
+    if (const auto left = std::ranges::count(removed, 1); left != 0 && absent == 0) {
+      fmt::print(stderr, "sketchline: {} of these keys still read as present, by chance or because several merged filters held them; one copy of each was removed\n", left);
+    }
   } else {
     scan(settings, {.handle_in_order = [&](std::size_t /*lane*/, const Records& records,
                                            std::string& /*output*/) { take_out(records.keys()); }});

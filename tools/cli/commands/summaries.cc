@@ -100,6 +100,7 @@ void sample(const Settings& settings) {
 void compare(const Settings& settings) {
   AnySketch a = load_sketch(settings.inputs.at(0), settings);
   const AnySketch b = load_sketch(settings.inputs.at(1), settings);
+  if (a.has<Intersecting>()) fail("{} is a filter; use intersect", settings.inputs.at(0));
   const Bounds both = a.require<Overlap>().estimate_intersection(*b, settings.confidence);
   a.merge(b);
   print_counts({{"union", a.distinct(settings.confidence)}, {"intersection", both}}, settings.json);

@@ -61,7 +61,7 @@ struct Opening {
 };
 
 template <class Counter, const CounterFormat& Format>
-constexpr Kind describe(Kind kind) {
+constexpr Kind describe(Kind kind) noexcept {
   kind.stands_for = &HyperLogLog::description;
   return detail::describe<Counter, Opening<Counter, Format>::decode, nullptr,
                           Opening<Counter, Format>::import>(kind);

@@ -62,7 +62,7 @@ constexpr Factory factory{create<Self>,
 
 /// Completes a description. `kind.abilities` has only those that it passes on from another sketch.
 template <class Self, auto Decode, auto MakePlan = nullptr, auto Import = nullptr>
-constexpr Kind describe(Kind kind) {
+constexpr Kind describe(Kind kind) noexcept {
   kind.abilities |= Abilities::implemented_by<Self>;
   kind.takes_seed =
       HoldsAnother<Self> || requires(typename Self::Options options) { options.seed; };

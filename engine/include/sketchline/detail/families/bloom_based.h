@@ -25,6 +25,7 @@ class BloomBased : public SketchOf<Self, Membership, Cardinality, FixedCapacity,
   BloomTable table_;
 
  private:
+  using Membership::query;
   std::uint64_t query(const KeyRef& key) const final { return this->as_self(*this).contains(key); }
   void add_key(const KeyRef& key, std::uint64_t /*weight*/) final {
     static_cast<Self&>(*this).add(key);
