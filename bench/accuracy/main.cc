@@ -2,9 +2,9 @@
 #include <fmt/format.h>
 #include <fmt/os.h>
 
-#include <cstdio>
 #include <filesystem>
 #include <nlohmann/json.hpp>
+#include <print>
 
 #include "accuracy/study.h"
 
@@ -38,7 +38,7 @@ int main(int argc, char** argv) {
   try {
     sketchline::bench::run_studies(argc > 1 ? argv[1] : "results");
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "accuracy: %s\n", error.what());
+    std::println(stderr, "accuracy: {}", error.what());
     return 1;
   }
 }

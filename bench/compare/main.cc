@@ -1,6 +1,6 @@
 // Times Sketchline beside its peers. docs/performance.md explains the method.
 #include <CLI/CLI.hpp>
-#include <cstdio>
+#include <print>
 
 #include "compare/report.h"
 
@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
   try {
     return run(argc, argv);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "compare: %s\n", error.what());
+    std::println(stderr, "compare: {}", error.what());
     return 1;
   }
 }

@@ -112,6 +112,7 @@ class SortedHashes final : public SketchOf<SortedHashes, Membership> {
     std::ranges::sort(hashes_);
   }
 
+  using Membership::query;
   std::uint64_t query(const KeyRef& key) const override {
     return std::ranges::binary_search(hashes_, hash_of(key) >> dropped_) ? 1 : 0;
   }

@@ -76,7 +76,8 @@ TEST_F(Filters, RemoveTakesOutKeysThatAreThereOrNone) {
     EXPECT_EQ(output("seq 100 | sketchline filter filter"), "1\n2\n");
   }
   output("seq 9 | sketchline build cuckoo --capacity 99 -o a; sketchline merge a a -o twice");
-  EXPECT_THAT(output("echo 5 | sketchline remove twice -o once 2>&1"), testing::HasSubstr("1 of these keys still read as present"));
+  EXPECT_THAT(output("echo 5 | sketchline remove twice -o once 2>&1"),
+              testing::HasSubstr("1 of these keys still read as present"));
 }
 
 TEST_F(Filters, TheExamplesDoTheirJobs) {

@@ -42,7 +42,7 @@ typedef struct {
 static void* allocate_from(void* context, size_t size, size_t alignment) {
   Arena* const arena = context;
   const size_t start = (arena->used + alignment - 1) / alignment * alignment;
-  if (size > sizeof arena->bytes - start) return NULL;
+  if (size > sizeof arena->bytes - start) return nullptr;
   arena->used = start + size;
   ++arena->allocations;
   return arena->bytes + start;
@@ -86,7 +86,7 @@ static void watch(Monitor* monitor, const Burst* burst) {
   /* The sources are counted while the flows' counters are on their way from memory. */
   check(sketchline_hash(monitor->flow_bytes, &flows, hashes, &error));
   check(sketchline_prefetch(monitor->flow_bytes, &flows, &error));
-  check(sketchline_add(monitor->sources, &sources, NULL, &error));
+  check(sketchline_add(monitor->sources, &sources, nullptr, &error));
   check(sketchline_add(monitor->flow_bytes, &flows, burst->lengths, &error));
   check(sketchline_query(monitor->flow_bytes, &flows, totals, &error));
   /* An estimate is never too low, so no heavy flow is missed. */

@@ -4,7 +4,7 @@
 #include <sketchline/sketchline.h>
 
 #include <algorithm>
-#include <cstdio>
+#include <iostream>
 #include <numeric>
 #include <vector>
 
@@ -51,8 +51,8 @@ void run(const std::filesystem::path& folder) {
       found += std::binary_search(file.keys.begin(), file.keys.end(), wanted[row]) ? 1 : 0;
     }
   }
-  std::printf("found %zu\nfile_reads %zu\nreads_without_filters %zu\n", found, reads,
-              wanted.size() * files.size());
+  std::cout << "found " << found << "\nfile_reads " << reads << "\nreads_without_filters "
+            << wanted.size() * files.size() << '\n';
 }
 
 }  // namespace
@@ -62,7 +62,7 @@ int main(int argc, char** argv) {
   try {
     run(argv[1]);
   } catch (const std::exception& error) {
-    std::fprintf(stderr, "lsm_filters: %s\n", error.what());
+    std::cerr << "lsm_filters: " << error.what() << '\n';
     return 1;
   }
 }

@@ -85,8 +85,8 @@ sketchline_status sketchline_view(const void* bytes, size_t size, const sketchli
 sketchline_status sketchline_map(const char* path, const sketchline_options* options,
                                  const sketchline_sketch** sketch, sketchline_error* error);
 
-/* Another system's sketch. Unless it is a "redis-hll", it takes keys only if `value_type` is given. A
- * "postgres-hll" then needs `seed` too. Both may be NULL. */
+/* Another system's sketch. Unless it is a "redis-hll", it takes keys only if `value_type` is given.
+ * A "postgres-hll" then needs `seed` too. Both may be NULL. */
 sketchline_status sketchline_import(const char* format, const void* bytes, size_t size,
                                     const char* value_type, const uint64_t* seed,
                                     const sketchline_options* options, sketchline_sketch** sketch,

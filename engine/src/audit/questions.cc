@@ -36,9 +36,10 @@ class FilterQuestions final : public Questions {
     } catch (const Error& error) {
       if (error.code() != ErrorCode::full) throw;  // The keys that it refused count as lost.
     }
-    for (const Question& question : questions_)
+    for (const Question& question : questions_) {
       out.answers.lost_keys +=
           1 - filter.require<Querying>().query(exact_.keys().key(question.key));
+    }
     out.answers.false_positives.push_back(count_false_positives(filter));
     out.answers.healths.push_back(filter.health());
   }

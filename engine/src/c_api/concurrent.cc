@@ -58,9 +58,10 @@ sketchline_status sketchline_concurrent_create(const sketchline_sketch* source,
                 take(std::in_place_type<ConcurrentBloomFilter>, copy.get_if<BloomFilter>());
                 take(std::in_place_type<ConcurrentCountMin>, copy.get_if<CountMin>());
                 take(std::in_place_type<ConcurrentHyperLogLog>, copy.get_if<HyperLogLog>());
-                if (!handle.sketch)
+                if (!handle.sketch) {
                   detail::refuse(*handle.kind,
                                  "has no concurrent form; bloom, count-min and hll have");
+                }
               });
 }
 

@@ -24,18 +24,20 @@ std::span<const std::byte> bytes_of(const void* bytes, std::size_t size) {
 
 /// After `size` was set for a caller's buffer.
 void require_fit(const void* bytes, std::size_t capacity, std::size_t size) {
-  if (bytes != nullptr && size > capacity)
-    detail::fail(ErrorCode::invalid_argument, "the sketch needs ", size, " bytes, but the buffer has ",
-                 capacity);
+  if (bytes != nullptr && size > capacity) {
+    detail::fail(ErrorCode::invalid_argument, "the sketch needs ", size,
+                 " bytes, but the buffer has ", capacity);
+  }
 }
 
 }  // namespace
 
 Arguments arguments_of(const sketchline_parameter* parameters, std::size_t count) {
   Arguments arguments;
-  for (const auto& [name, number, word] : array_of(parameters, count, "the parameters"))
+  for (const auto& [name, number, word] : array_of(parameters, count, "the parameters")) {
     arguments[required(name, "a parameter's name")] =
         word != nullptr ? Value(std::string(word)) : Value(number);
+  }
   return arguments;
 }
 
@@ -53,7 +55,10 @@ sketchline_status report_failure(sketchline_error* error) noexcept {
   }
 }
 
-void refuse_null(const char* name) { detail::fail(ErrorCode::invalid_argument, name, std::string_view(name).ends_with('s') ? " are NULL" : " is NULL"); }
+void refuse_null(const char* name) {
+  detail::fail(ErrorCode::invalid_argument, name,
+               std::string_view(name).ends_with('s') ? " are NULL" : " is NULL");
+}
 
 // A function with C linkage is the same function in any namespace.
 extern "C" {

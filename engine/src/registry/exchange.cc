@@ -18,9 +18,10 @@ AnySketch import_sketch(std::string_view format, std::span<const std::byte> byte
 std::vector<std::byte> export_sketch(std::string_view format, const Sketch& sketch) {
   const Kind& kind = find_format(format);
   if (&kind == &sketch.kind()) return sketch.require<Foreign>().exported();
-  detail::fail(
-      ErrorCode::incompatible, "a sketch of kind ", sketch.kind().name, " cannot become a ", format,
-      ", which hashes its keys differently; build one of kind ", kind.name, " from the keys (", kind.class_name, " in C++ and Python)");
+  detail::fail(ErrorCode::incompatible, "a sketch of kind ", sketch.kind().name,
+               " cannot become a ", format,
+               ", which hashes its keys differently; build one of kind ", kind.name,
+               " from the keys (", kind.class_name, " in C++ and Python)");
 }
 
 void export_file(std::string_view format, const Sketch& sketch, const std::filesystem::path& path,

@@ -99,12 +99,16 @@ void merge(const Settings& settings) {
 void intersect(const Settings& settings) {
   require_savable(settings.output);
   AnySketch shared = load_sketch(settings.inputs.front(), settings);
-  if (shared.has<Overlap>()) fail("{} counts keys but does not hold them; use compare", settings.inputs.front());
+  if (shared.has<Overlap>())
+    fail("{} counts keys but does not hold them; use compare", settings.inputs.front());
   auto& filter = shared.require<Intersecting>();
   for (const std::string& path : std::span(settings.inputs).subspan(1)) {
     const AnySketch next = load_sketch(path, settings);
     if (const auto error = shared->check_merge(*next).error) {
-      fail("cannot intersect {}: {}{}", path, error->what(), error->code() == ErrorCode::shape_mismatch ? "; build them all with the same options and --capacity" : "");
+      fail("cannot intersect {}: {}{}", path, error->what(),
+           error->code() == ErrorCode::shape_mismatch
+               ? "; build them all with the same options and --capacity"
+               : "");
     }
     filter.intersect(*next);
   }
@@ -115,7 +119,8 @@ void fold(const Settings& settings) {
   require_savable(settings.output);
   AnySketch filter = load_sketch(settings.sketch, settings);
   filter.require<Folding>().fold(settings.fpr != 0 ? std::optional(settings.fpr) : std::nullopt);
-  if (const double rate = filter.health().current_fpr.value_or(0); settings.fpr != 0 && rate > settings.fpr)
+  if (const double rate = filter.health().current_fpr.value_or(0);
+      settings.fpr != 0 && rate > settings.fpr)
     fail("its rate is already {:.2g}, and folding cannot lower it to {}", rate, settings.fpr);
   filter->save(settings.output);
 }

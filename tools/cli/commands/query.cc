@@ -118,7 +118,10 @@ void remove(const Settings& asked) {
     // Another copy may be a different key's, so taking that too could lose it.
     sketch.contains(keys, removed);
     if (const auto left = std::ranges::count(removed, 1); left != 0 && absent == 0) {
-      fmt::print(stderr, "sketchline: {} of these keys still read as present, by chance or because several merged filters held them; one copy of each was removed\n", left);
+      fmt::print(stderr,
+                 "sketchline: {} of these keys still read as present, by chance or because several "
+                 "merged filters held them; one copy of each was removed\n",
+                 left);
     }
   } else {
     scan(settings, {.handle_in_order = [&](std::size_t /*lane*/, const Records& records,

@@ -55,12 +55,13 @@ std::string doc_of(const Kind& kind) {
   std::string doc(kind.summary);
   doc[0] = static_cast<char>(std::toupper(doc[0]));
   doc += doc.ends_with('?') ? "\n\nKeyword options:\n" : ".\n\nKeyword options:\n";
-  for (const Parameter& parameter : kind.parameters)
+  for (const Parameter& parameter : kind.parameters) {
     doc.append("    ")
         .append(parameter.name)
         .append(": ")
         .append(help_for(kind, parameter))
         .append("\n");
+  }
   if (!kind.takes_seed) return doc;
   return doc +
          "    seed: of the hash or the sample; sketches that hash need one seed to merge (default "
@@ -71,9 +72,10 @@ std::string doc_of(const Kind& kind) {
 nb::dict options_of(const Kind& kind) {
   constexpr std::array types{"bool", "int", "float", "str"};
   nb::dict options;
-  for (const Parameter& parameter : kind.parameters)
+  for (const Parameter& parameter : kind.parameters) {
     options[nb::cast(parameter.name)] =
         nb::make_tuple(types.at(std::to_underlying(parameter.type)), default_of(kind, parameter));
+  }
   if (kind.takes_seed) options["seed"] = nb::make_tuple("int", default_seed);
   return options;
 }

@@ -149,9 +149,10 @@ MergeCheck ForeignCount::compare_shape(const ForeignCount& other) const {
   if (format_->folds || scheme_ == other.scheme_) return {scheme_ == other.scheme_};
   const auto options = [](const ForeignCount& count) {
     std::string text;
-    for (const auto& [name, value] : count.properties())
+    for (const auto& [name, value] : count.properties()) {
       std::visit([&](const auto& held) { text += join(text.empty() ? "" : ", ", name, " ", held); },
                  value);
+    }
     return text;
   };
   return {.error = detail::error_of(ErrorCode::shape_mismatch,

@@ -22,9 +22,10 @@ double Argument::real() const {
 std::uint64_t Argument::count(std::uint64_t most) const {
   const auto* const given = std::get_if<std::uint64_t>(&value);
   const auto number = given != nullptr ? kernels::Number::of(*given) : kernels::Number::of(real());
-  if (number.domain != kernels::Number::Domain::natural)
+  if (number.domain != kernels::Number::Domain::natural) {
     fail(ErrorCode::invalid_argument, name, " must be a whole number from 0 to 2^64 - 1, not ",
          real());
+  }
   if (number.bits > most)
     fail(ErrorCode::invalid_argument, name, " ", number.bits, " is far too large");
   return number.bits;

@@ -43,13 +43,21 @@ struct Argument {
 
   template <class T>
   T as() const {
-    if constexpr (std::same_as<T, bool>) { return flag();
-    } else if constexpr (std::same_as<T, double>) { return real();
-    } else if constexpr (std::same_as<T, std::int64_t>) { return whole();
-    } else if constexpr (std::integral<T>) { return static_cast<T>(count(std::numeric_limits<T>::max()));
-    } else if constexpr (std::same_as<T, std::string>) { return word();
-    } else if constexpr (requires { Choices<T>::named; }) { return Choices<T>::named(word());
-    } else { return static_cast<T>(choice(Choices<T>::names)); }
+    if constexpr (std::same_as<T, bool>) {
+      return flag();
+    } else if constexpr (std::same_as<T, double>) {
+      return real();
+    } else if constexpr (std::same_as<T, std::int64_t>) {
+      return whole();
+    } else if constexpr (std::integral<T>) {
+      return static_cast<T>(count(std::numeric_limits<T>::max()));
+    } else if constexpr (std::same_as<T, std::string>) {
+      return word();
+    } else if constexpr (requires { Choices<T>::named; }) {
+      return Choices<T>::named(word());
+    } else {
+      return static_cast<T>(choice(Choices<T>::names));
+    }
   }
 };
 
@@ -86,10 +94,15 @@ struct FieldOf<Member> {
   static std::optional<Value> get(const void* options) {
     return std::optional<T>(static_cast<const Options*>(options)->*Member)
         .transform([](T held) -> Value {
-          if constexpr (std::is_enum_v<T>) { return name_of(held);
-          } else if constexpr (type == Parameter::Type::count) { return static_cast<std::uint64_t>(held);
-          } else if constexpr (type == Parameter::Type::real) { return static_cast<double>(held);
-          } else { return held; }
+          if constexpr (std::is_enum_v<T>) {
+            return name_of(held);
+          } else if constexpr (type == Parameter::Type::count) {
+            return static_cast<std::uint64_t>(held);
+          } else if constexpr (type == Parameter::Type::real) {
+            return static_cast<double>(held);
+          } else {
+            return held;
+          }
         });
   }
   static constexpr Field field{set, get};

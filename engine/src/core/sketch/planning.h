@@ -21,9 +21,10 @@ struct FilterRequest {
 
   FilterRequest(Arguments given, const PlanOptions& options) : arguments(std::move(given)) {
     const auto keys = argument<std::uint64_t>(arguments, "capacity");
-    if (!keys && !options.keys)
+    if (!keys && !options.keys) {
       fail(ErrorCode::invalid_argument,
            "the plan of a filter needs a capacity or a budget of bytes");
+    }
     capacity = keys.value_or(options.keys.value_or(0));
     const double asked =
         options.error.value_or(argument<double>(arguments, "fpr").value_or(default_fpr));

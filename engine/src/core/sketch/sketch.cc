@@ -28,9 +28,10 @@ MergeCheck Sketch::check_merge(const Sketch& other) const {
                             : "");
   }
   const auto* const merging = as<Merging>();
-  if (merging == nullptr)
+  if (merging == nullptr) {
     return {.error = detail::error_of(ErrorCode::unsupported, "a sketch of kind ", kind().name, " ",
                                       Merging::lack)};
+  }
   // The seeds may be secret, so the message leaves them out.
   if (seed() != other.seed() && merging->needs_same_seed())
     return incompatible("sketches with different seeds");

@@ -53,9 +53,10 @@ void BloomFilter::intersect(const Sketch& other) {
 }
 
 void BloomFilter::fold(std::optional<double> fpr) {
-  if (!fpr && !capacity())
+  if (!fpr && !capacity()) {
     detail::fail(ErrorCode::invalid_argument,
                  "this filter was not sized for a rate, so fold needs an fpr");
+  }
   table_.fold(fpr.value_or(table_.size().fpr));
 }
 

@@ -126,9 +126,10 @@ BloomTable::Fill BloomTable::measure() const noexcept {
     fill.fpr *=
         patterns / std::pow(lane_bits, kernels::bloom_block_probes) / static_cast<double>(blocks);
   }
-  if (!shape().blocked())
+  if (!shape().blocked()) {
     fill.fpr = std::pow(static_cast<double>(fill.used_cells) / static_cast<double>(shape().bits),
                         shape().probes);
+  }
   fill.fpr = std::min(
       fill.fpr + bloom::collision_rate(bloom::estimate_keys(shape(), fill.used_cells)), 1.0);
   return fill;
@@ -195,9 +196,10 @@ BloomTable BloomTable::decode(Decoder& in, const kernels::BloomKernels& family, 
   require_sound(shape && shape->counting() == counting && state.size() == shape->lines() * 64,
                 "its sizes do not agree");
   require_sound(capacity == 0 ? fpr == 0 : fpr > 0 && fpr < 1, "its rate is impossible");
-  for (std::uint64_t bit = bits; !counting && bit < state.size() * 8; ++bit)
+  for (std::uint64_t bit = bits; !counting && bit < state.size() * 8; ++bit) {
     require_sound((state[bit / 8] >> (bit % 8) & std::byte{1}) == std::byte{0},
                   "a bit past its size is set");
+  }
   BloomTable table({*shape, capacity, fpr}, family, in.keep(state));
   table.intersected = intersected;
   return table;

@@ -169,14 +169,16 @@ MergeCheck CountMin::compare_shape(const Sketch& same_kind) const {
                                       "cannot combine Count-Min sketches of different shapes: (",
                                       describe(*this), ") and (", describe(other), ")")};
   }
-  if (update() != other.update())
+  if (update() != other.update()) {
     return {.error = detail::error_of(
                 ErrorCode::incompatible,
                 "cannot combine a conservative Count-Min sketch with a plain one")};
-  if (hottest_.has_value() != other.hottest_.has_value())
+  }
+  if (hottest_.has_value() != other.hottest_.has_value()) {
     return {.error =
                 detail::error_of(ErrorCode::incompatible,
                                  "only one of these Count-Min sketches keeps its hottest keys")};
+  }
   return {hottest_count() == other.hottest_count() && delta_ == other.delta_};
 }
 
