@@ -84,6 +84,8 @@ def test_the_stubs_and_docstrings_follow_the_registry(kind):
     assert [option.arg for option in options.kwonlyargs] == list(kind._options)
     for option, default in zip(options.kwonlyargs, options.kw_defaults, strict=True):
         its_type, its_default = kind._options[option.arg]
+        if isinstance(its_default, bool):  # Also a flag that the command line takes as 1 or 0.
+            its_type = "bool"
         annotation = ast.unparse(option.annotation)
         assert re.search(STUB_TYPES[its_type], annotation), option.arg
         # An option that has no default of its own is required, or None.
