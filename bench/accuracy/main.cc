@@ -3,8 +3,8 @@
 #include <fmt/os.h>
 
 #include <filesystem>
+#include <iostream>
 #include <nlohmann/json.hpp>
-#include <print>
 
 #include "accuracy/study.h"
 
@@ -38,7 +38,7 @@ int main(int argc, char** argv) {
   try {
     sketchline::bench::run_studies(argc > 1 ? argv[1] : "results");
   } catch (const std::exception& error) {
-    std::println(stderr, "accuracy: {}", error.what());
+    std::cerr << "accuracy: " << error.what() << '\n';
     return 1;
   }
 }

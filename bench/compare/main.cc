@@ -1,6 +1,6 @@
 // Times Sketchline beside its peers. docs/performance.md explains the method.
 #include <CLI/CLI.hpp>
-#include <print>
+#include <iostream>
 
 #include "compare/report.h"
 
@@ -40,7 +40,7 @@ int main(int argc, char** argv) {
   try {
     return run(argc, argv);
   } catch (const std::exception& error) {
-    std::println(stderr, "compare: {}", error.what());
+    std::cerr << "compare: " << error.what() << '\n';
     return 1;
   }
 }

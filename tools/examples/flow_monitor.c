@@ -102,7 +102,7 @@ int main(void) {
   const sketchline_parameter counters[] = {{.name = "bytes", .number = 1 << 20},
                                            {.name = "wide", .number = 1}};
   const sketchline_parameter registers[] = {{.name = "dense", .number = 1}};
-  Monitor monitor = {0};
+  Monitor monitor = {};
   check(sketchline_create("count-min", counters, 2, &options, &monitor.flow_bytes, &error));
   check(sketchline_create("hll", registers, 1, &options, &monitor.sources, &error));
 
