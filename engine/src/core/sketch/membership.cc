@@ -2,35 +2,20 @@
 #include <cstring>
 
 #include "core/base/set_bits.h"
-#include "core/keys/chunks.h"
+#include "core/sketch/filter_runs.h"
 #include "sketchline/sketch.h"
 
 namespace sketchline {
 namespace {
 
 using detail::fail;
+using detail::for_each_run;
 
 /// Eight answers of 1 or 0 as eight bits.
 unsigned pack(const std::uint8_t* found) {
   std::uint64_t word = 0;
   std::memcpy(&word, found, sizeof word);
   return static_cast<unsigned>(word * 0x0102040810204080 >> 56);
-}
-
-/// Calls `use(first, size, found)` for each run of rows. Zeros pad `found` to a multiple of eight.
-template <class Use>
-void for_each_run(const Membership& filter, const Keys& keys, Use use) {
-  detail::Scratch<std::uint8_t> found;
-  for (std::size_t first = 0; first < keys.size(); first += kernels::max_chunk) {
-    const std::size_t size = std::min(kernels::max_chunk, keys.size() - first);
-    if (size == keys.size()) {
-      filter.contains(keys, {found.data(), size});
-    } else {
-      filter.contains(keys.slice(first, size), {found.data(), size});
-    }
-    std::fill_n(found.data() + size, -size % 8, 0);
-    use(first, size, found.data());
-  }
 }
 
 }  // namespace

@@ -1,6 +1,7 @@
 #include "sketchline/sketch.h"
 
 #include "core/keys/chunks.h"
+#include "core/sketch/filter_runs.h"
 
 namespace sketchline {
 
@@ -54,13 +55,11 @@ void detail::merge(Sketch& sketch, const Sketch& other) {
 
 void Membership::query(const Keys& keys, std::span<std::uint64_t> answers) const {
   detail::require_place_per_key("answers", answers.size(), keys.size());
-  detail::Scratch<std::uint8_t> found;
-  for (std::size_t first = 0; first < keys.size(); first += kernels::max_chunk) {
-    const std::size_t size = std::min(kernels::max_chunk, keys.size() - first);
-    size == keys.size() ? contains(keys, {found.data(), size})
-                        : contains(keys.slice(first, size), {found.data(), size});
-    std::copy_n(found.data(), size, &answers[first]);
-  }
+  detail::for_each_run(
+      *this, keys,
+      [out = answers.data()](std::size_t first, std::size_t size, const std::uint8_t* found) {
+        std::copy_n(found, size, out + first);
+      });
 }
 
 void Sketch::prefetch(const Keys& keys) const {
